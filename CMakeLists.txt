@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(clptx VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Compiles OpenCL C and C++ for OpenCL to PTX, and launches the kernels")
+
+option(CLPTX_BUILD_COMPILER "Build clptx itself, which needs LLVM 22 and libdevice" ON)
+option(CLPTX_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(CLPTX_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/BuildSettings.cmake)
+
+add_subdirectory(runtime)
+if(CLPTX_BUILD_COMPILER)
+  include(cmake/FindToolchain.cmake)
+  add_subdirectory(stubs)
+  add_subdirectory(compiler)
+endif()
+
+if(CLPTX_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(kernels)
+  add_subdirectory(bench)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,79 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts need from outside, and how they get it.
+
+build_packages=(
+  ca-certificates ccache clang-22 cmake g++ git libclang-22-dev libcli11-dev libgmock-dev libgtest-dev libmpfr-dev
+  libpolly-22-dev libstb-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build nlohmann-json3-dev
+  ocl-icd-opencl-dev opencl-c-headers python3 xz-utils zlib1g-dev
+)
+test_packages=(make meson pkg-config python3-jsonschema)
+lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+
+dependency_cache=${XDG_CACHE_HOME:-$HOME/.cache}/clptx-build
+
+have() { command -v "$1" >/dev/null; }
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif have sudo; then
+    sudo "$@"
+  else
+    die "this needs root: $*"
+  fi
+}
+
+# Elsewhere than on Debian the user provides the equivalents, and CMake names whatever is missing.
+install_packages() {
+  have apt-get || return 0
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Prints the folder where a Debian package is unpacked, without installing it or its dependencies.
+unpack_package() {
+  local root=$dependency_cache/packages/$1 scratch
+  if [[ ! -d $root ]]; then
+    mkdir -p "$dependency_cache/packages"
+    scratch=$(mktemp -d "$root.XXXXXX")
+    apt-cache show "$1" >/dev/null 2>&1 || as_root apt-get update -qq >&2
+    (cd "$scratch" && apt-get download -qq "$1" >&2 && dpkg -x ./*.deb root) || die "cannot fetch the package $1"
+    mv "$scratch/root" "$root"
+    rm -r "$scratch"
+  fi
+  echo "$root"
+}
+
+# Prints the path of libdevice: from a CUDA toolkit, else from conda-forge.
+find_libdevice() {
+  local root tool file=nvvm/libdevice/libdevice.10.bc prefix=$dependency_cache/cuda
+  for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda /opt/cuda /usr/lib/cuda "${CONDA_PREFIX:-}" "$prefix"; do
+    if [[ -n $root && -f $root/$file ]]; then
+      echo "$root/$file"
+      return
+    fi
+  done
+  for tool in micromamba mamba conda; do
+    have "$tool" || continue
+    echo "Installing libdevice and ptxas from conda-forge into $prefix" >&2
+    if "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge 'cuda-nvcc-tools=13.0' 'cuda-nvvm-tools=13.0' >&2 &&
+      [[ -f $prefix/$file ]]; then
+      echo "$prefix/$file"
+      return
+    fi
+  done
+  die "NVIDIA's libdevice was not found. Do one of these, then run this again:
+  - install micromamba or conda, with which this script fetches conda-forge's package cuda-nvvm-tools
+  - install a CUDA toolkit, and set CUDA_HOME if it is not in /usr/local/cuda"
+}

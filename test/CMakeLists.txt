@@ -1,0 +1,4 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time in the product, so their own code is built for a quick compile.
+add_compile_options(-O0)
