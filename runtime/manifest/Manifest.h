@@ -13,6 +13,12 @@ namespace clptx::manifest {
 
 inline constexpr int currentFormat = 1;
 
+// Limits for one kernel, past which a manifest is refused.
+inline constexpr std::size_t maxArgs = 4096;
+inline constexpr std::size_t maxHiddenArgs = 2048;
+inline constexpr std::size_t maxVariants = 4096;
+inline constexpr std::size_t maxParameterBytes = 32764;
+
 using Size3 = std::array<std::uint64_t, 3>;
 
 enum class ArgKind { Value, Global, Constant, Local, Image, Sampler };
@@ -142,8 +148,8 @@ struct Kernel {
   /// It reads the hardware's id registers itself, so no variant serves an irregular range.
   bool readsHardwareIds = false;
   bool prints = false;
-  /// Every entry that may be picked, the plain one too, best first. If the file lists none, the reader puts in
-  /// the plain entry with a RegularRange condition.
+  /// Every entry that may be picked, the plain one too, best first. If the file lists none, the reader puts
+  /// in the plain entry with a RegularRange condition.
   std::vector<Variant> variants;
 };
 
