@@ -1,0 +1,33 @@
+add_library(clptx_opencl_target OBJECT frontend/OpenClTarget.cpp)
+target_include_directories(clptx_opencl_target PUBLIC .)
+target_link_libraries(clptx_opencl_target PUBLIC clptx_llvm_headers)
+
+add_executable(clptx-compile-builtins tools/CompileBuiltins.cpp)
+target_link_libraries(clptx-compile-builtins PRIVATE clptx_opencl_target clptx_llvm)
+set_target_properties(clptx-compile-builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The two halves include different parts of LLVM, so each has its own precompiled header.
+file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+list(FILTER frontend_sources EXCLUDE REGEX OpenClTarget)
+add_library(clptx_frontend OBJECT ${frontend_sources})
+target_precompile_headers(clptx_frontend PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h>
+                          <clang/Frontend/CompilerInstance.h> <clang/Lex/Preprocessor.h>)
+
+file(GLOB backend_sources CONFIGURE_DEPENDS driver/*.cpp lowering/*.cpp optimizer/*.cpp output/*.cpp support/*.cpp)
+add_library(clptx_backend OBJECT ${backend_sources})
+target_precompile_headers(clptx_backend PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h>
+                          <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>
+                          <llvm/IR/PatternMatch.h> <llvm/Support/FormatVariadic.h> <llvm/Transforms/Utils/Cloning.h>
+                          <filesystem>)
+target_compile_definitions(clptx_backend PRIVATE CLPTX_VERSION="${PROJECT_VERSION}")
+
+foreach(half clptx_frontend clptx_backend)
+  target_include_directories(${half} PUBLIC .)
+  target_link_libraries(${half} PUBLIC clptx_llvm_headers clptx_manifest)
+  # LLVM's libraries are built without assertions, and its headers must agree.
+  target_compile_definitions(${half} PRIVATE NDEBUG)
+  target_compile_options(${half} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endforeach()
+
+add_executable(clptx main.cpp)
+target_link_libraries(clptx PRIVATE clptx_frontend clptx_backend clptx_stubs clptx_opencl_target clptx_llvm)

@@ -1,0 +1,31 @@
+# Packs the device side into one object, which the compiler links.
+add_subdirectory(builtins)
+
+set(definitions "")
+set(rows "")
+set(files "")
+macro(embed name path)
+  list(LENGTH files index)
+  list(APPEND files "${path}")
+  string(APPEND definitions "EMBED(file${index}, \"${path}\")\n")
+  string(APPEND rows "      {\"${name}\", {file${index}, file${index}End}},\n")
+endmacro()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
+foreach(header IN LISTS headers)
+  embed(${header} ${CMAKE_CURRENT_SOURCE_DIR}/${header})
+endforeach()
+embed(include/opencl-c-base.h ${CLPTX_CLANG_HEADERS}/opencl-c-base.h)
+embed(builtins/libdevice.bc ${CLPTX_LIBDEVICE})
+foreach(library IN LISTS CLPTX_BUILTIN_LIBRARIES)
+  cmake_path(GET library FILENAME name)
+  embed(builtins/${name} ${library})
+endforeach()
+
+configure_file(Embedded.cpp.in Embedded.cpp @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/Embedded.cpp PROPERTIES OBJECT_DEPENDS "${files}")
+add_library(clptx_stubs OBJECT ${CMAKE_CURRENT_BINARY_DIR}/Embedded.cpp)
+target_include_directories(clptx_stubs PRIVATE ${PROJECT_SOURCE_DIR}/compiler)
+# A compiler cache does not see which files the assembler includes.
+set_target_properties(clptx_stubs PROPERTIES CXX_COMPILER_LAUNCHER "")
+add_dependencies(clptx_stubs clptx_builtins)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clptx {
+
+struct Architecture {
+  std::string name;
+  /// 90 for sm_90 and sm_90a.
+  unsigned number = 0;
+  /// The oldest PTX version that we write for it, as 80 for 8.0.
+  unsigned ptxVersion = 0;
+
+  /// Throws Failure, which lists the known names.
+  static Architecture named(std::string_view name);
+};
+
+} // namespace clptx

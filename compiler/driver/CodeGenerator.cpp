@@ -1,0 +1,91 @@
+#include "driver/CodeGenerator.h"
+
+#include "lowering/SupportChecks.h"
+#include "support/Failure.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+unsigned ptxVersionFor(const manifest::Manifest &manifest, const Architecture &architecture) {
+  // Past 4 KiB of parameters, hidden ones included, PTX 8.1 is needed.
+  const bool large = any_of(manifest.kernels, [](const manifest::Kernel &kernel) {
+    const size_t images =
+        count_if(kernel.args, [](const auto &arg) { return arg.kind == manifest::ArgKind::Image; });
+    return parameterBytes(kernel) + 128 * (images + 1) > 4096;
+  });
+  return std::max(architecture.ptxVersion, large ? 81U : 0U);
+}
+
+} // namespace
+
+void initializeLlvm(const Options &options) {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+
+  // As NVIDIA's compiler does, unroll a loop's last turns too, and loops of known length further.
+  std::vector<const char *> arguments{"clptx", "-unroll-remainder", "-unroll-partial-threshold=300",
+                                      "-unroll-threshold-aggressive=1000"};
+  for (const std::string &argument : options.llvmArgs)
+    arguments.push_back(argument.c_str());
+  if (!cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &errs()))
+    throw Failure();
+}
+
+CodeGenerator::CodeGenerator(Program &program, const Architecture &architecture, unsigned optLevel)
+    : module_(*program.module) {
+  std::string problem;
+  const Target *target = TargetRegistry::lookupTarget(module_.getTargetTriple(), problem);
+  if (!target)
+    throw Failure(problem);
+  const std::string features = "+ptx" + std::to_string(ptxVersionFor(program.manifest, architecture));
+  machine_.reset(target->createTargetMachine(module_.getTargetTriple(), architecture.name, features,
+                                             TargetOptions(), std::nullopt, std::nullopt,
+                                             static_cast<CodeGenOptLevel>(optLevel)));
+  // Functions for different targets would not be inlined into each other.
+  for (Function &function : module_) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
+}
+
+CodeGenerator::~CodeGenerator() = default;
+
+std::string CodeGenerator::emitPtx() {
+  verify();
+  SmallString<0> ptx;
+  raw_svector_ostream stream(ptx);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(module_.getTargetTriple()));
+  machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+  passes.run(module_);
+  return std::string(ptx);
+}
+
+std::string CodeGenerator::printIr() {
+  verify();
+  std::string text;
+  raw_string_ostream(text) << module_;
+  return text;
+}
+
+void CodeGenerator::verify() const {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyModule(module_, &stream))
+    throw Failure("the compiler made invalid code; this is a bug, please report it with the source:\n" +
+                  problems);
+}
+
+} // namespace clptx

@@ -1,0 +1,105 @@
+#include "driver/Driver.h"
+
+#include "driver/CodeGenerator.h"
+#include "driver/Linking.h"
+#include "driver/Pipeline.h"
+#include "frontend/Frontend.h"
+#include "output/Depfile.h"
+#include "output/ModuleOutputs.h"
+#include "support/Diagnostics.h"
+#include "support/Failure.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+std::unique_ptr<LLVMContext> makeContext(const Options &options, Diagnostics &diagnostics) {
+  auto context = std::make_unique<LLVMContext>();
+  context->setDiscardValueNames(options.emit != Emit::Llvm);
+  context->setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo *info, void *sink) { static_cast<Diagnostics *>(sink)->report(*info); },
+      &diagnostics);
+  return context;
+}
+
+/// Compiles every source, and links the results with the objects among the inputs.
+Program loadProgram(const Options &options, const Architecture &architecture, Frontend &frontend,
+                    LLVMContext &context, Diagnostics &diagnostics) {
+  const bool wholeProgram = options.inputs.size() == 1 && options.action == Action::Compile;
+  std::vector<Program> objects;
+  bool failed = false;
+  for (const std::string &input : options.inputs) {
+    if (isObject(input)) {
+      objects.push_back(readObject(input, context));
+      frontend.noteDependency(input);
+    } else if (std::optional<Program> object = frontend.compile(input, architecture, context)) {
+      completeObject(*object, options, wholeProgram);
+      objects.push_back(std::move(*object));
+    } else {
+      failed = true;
+    }
+  }
+  if (failed)
+    throw Failure();
+  frontend.checkInstantiations();
+  return linkObjects(std::move(objects), diagnostics);
+}
+
+void addOutputs(const Options &options, Frontend &frontend, OutputFiles &outputs) {
+  const Architecture &first = options.architectures.front();
+  if (options.action == Action::Preprocess) {
+    std::string text;
+    for (const std::string &input : options.inputs)
+      text += frontend.preprocess(input, first);
+    outputs.add(options.output, std::move(text));
+    return;
+  }
+
+  Diagnostics diagnostics(options);
+  std::vector<Compiled> modules;
+  for (const Architecture &architecture : options.architectures) {
+    const std::unique_ptr<LLVMContext> context = makeContext(options, diagnostics);
+    Program program = loadProgram(options, architecture, frontend, *context, diagnostics);
+    if (options.action == Action::Object)
+      outputs.add(options.output, writeObject(program));
+    else if (options.action == Action::CheckSyntax)
+      checkObject(program, diagnostics);
+    else
+      modules.push_back(compileProgram(program, options, architecture, diagnostics));
+  }
+  if (!modules.empty())
+    addModuleOutputs(modules, options, outputs);
+}
+
+} // namespace
+
+void run(const Options &options) {
+  if (options.action == Action::PrintHelp) {
+    outs() << helpText;
+    return;
+  }
+  if (options.action == Action::PrintVersion) {
+    outs() << "clptx " CLPTX_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    return;
+  }
+
+  initializeLlvm(options);
+  Frontend frontend(options);
+  OutputFiles outputs;
+  addOutputs(options, frontend, outputs);
+  if (options.depfile.wanted) {
+    const std::string target =
+        options.output == "-" ? sys::path::stem(options.inputs.front()).str() + ".ptx" : options.output;
+    outputs.add(options.depfile.path.empty() ? withExtension(target, ".d") : options.depfile.path,
+                depfileText(options, target, frontend.dependencies()));
+  }
+  outputs.commit(frontend.dependencies());
+}
+
+} // namespace clptx

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "driver/Options.h"
+
+namespace clptx {
+
+/// Does what the command line asks for. Throws Failure.
+void run(const Options &options);
+
+} // namespace clptx

@@ -1,0 +1,110 @@
+#include "driver/Pipeline.h"
+
+#include "driver/CodeGenerator.h"
+#include "lowering/Aliasing.h"
+#include "lowering/BuiltinLibrary.h"
+#include "lowering/Constructors.h"
+#include "lowering/FloatMath.h"
+#include "lowering/Images.h"
+#include "lowering/Inlining.h"
+#include "lowering/KernelBodies.h"
+#include "lowering/KernelTraits.h"
+#include "lowering/Printf.h"
+#include "lowering/SupportChecks.h"
+#include "optimizer/ConstantBank.h"
+#include "optimizer/Finishing.h"
+#include "optimizer/Specialization.h"
+#include "optimizer/Variants.h"
+#include "support/Diagnostics.h"
+
+#include <llvm/IR/DebugInfo.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+void prepare(Program &program, const Architecture &architecture, const Workbench &bench) {
+  Module &module = *program.module;
+  removeUnreachable(module);
+  checkObject(program, bench.diagnostics);
+  resolveArchitecture(module, architecture.number);
+  recordHardwareIdReaders(program);
+  adjustNoAlias(program);
+  alignArrays(module);
+  forceNeededInlining(module);
+}
+
+void lower(Program &program, Diagnostics &diagnostics) {
+  Module &module = *program.module;
+  lowerConstructors(program);
+  lowerPrintf(module, diagnostics);
+  for (const manifest::Kernel &kernel : program.manifest.kernels)
+    lowerImages(program.functionOf(kernel), diagnostics);
+  checkEverythingDefined(module, diagnostics);
+  checkResources(program, diagnostics);
+  diagnostics.stopIfFailed();
+  recordReadOnlyArgs(program);
+  recordTraits(program);
+}
+
+void optimize(Program &program, const Workbench &bench) {
+  Module &module = *program.module;
+  const bool optimizes = bench.options.optLevel > 0;
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    settleFloatMath(function);
+    if (optimizes && !isKernel(function))
+      finishFunction(function, bench.passes);
+  }
+  for (manifest::Kernel &kernel : program.manifest.kernels)
+    buildVariants(program.functionOf(kernel), kernel, bench);
+  removeUnreachable(module);
+  if (optimizes)
+    moveTablesToConstantBank(module, bench.passes);
+}
+
+} // namespace
+
+void completeObject(Program &object, const Options &options, bool wholeProgram) {
+  Module &module = *object.module;
+  keepInlineDefinitions(module);
+  inlineKernelBodies(module);
+  if (wholeProgram)
+    removeUnreachable(module);
+  markHardwareIdReaders(module);
+  redirectMathIntrinsics(module);
+  linkBuiltins(module, options.math);
+  prepareImages(module);
+  applySubnormalMode(module, options.math);
+}
+
+void checkObject(Program &object, Diagnostics &diagnostics) {
+  checkRecursion(*object.module, diagnostics);
+  diagnostics.stopIfFailed();
+}
+
+Compiled compileProgram(Program &program, const Options &options, const Architecture &architecture,
+                        Diagnostics &diagnostics) {
+  checkSpecializedKernels(options, program.manifest);
+  CodeGenerator generator(program, architecture, options.optLevel);
+  PassRunner passes(generator.machine(), options.optLevel);
+  const Workbench bench{options, passes, diagnostics};
+
+  prepare(program, architecture, bench);
+  // Carrying source lines through the optimiser costs time.
+  if (!options.lineInfo && !options.remarks && !mayNeedSourceLines(program))
+    StripDebugInfo(*program.module);
+  passes.simplify(*program.module);
+  lower(program, diagnostics);
+  optimize(program, bench);
+  if (!options.lineInfo)
+    StripDebugInfo(*program.module);
+
+  std::string text = options.emit == Emit::Llvm ? generator.printIr() : generator.emitPtx();
+  diagnostics.stopIfFailed();
+  return {architecture, std::move(text), std::move(program.manifest)};
+}
+
+} // namespace clptx

@@ -1,0 +1,21 @@
+// The stages between the front end and the PTX.
+#pragma once
+
+#include "output/ModuleOutputs.h"
+#include "support/Program.h"
+
+namespace clptx {
+
+class Diagnostics;
+
+/// Does all that depends on the options of one source. With `wholeProgram`, nothing else will be linked to
+/// it.
+void completeObject(Program &object, const Options &options, bool wholeProgram);
+
+/// The checks that hold for a source by itself.
+void checkObject(Program &object, Diagnostics &diagnostics);
+
+Compiled compileProgram(Program &program, const Options &options, const Architecture &architecture,
+                        Diagnostics &diagnostics);
+
+} // namespace clptx

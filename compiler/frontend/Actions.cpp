@@ -1,0 +1,98 @@
+#include "frontend/Actions.h"
+
+#include "frontend/KernelSignatures.h"
+#include "frontend/OpenClTarget.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+using namespace clang;
+
+namespace clptx {
+namespace {
+
+class AstCallback : public ASTConsumer {
+public:
+  explicit AstCallback(std::function<void(ASTContext &)> callback) : callback_(std::move(callback)) {}
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    if (!context.getDiagnostics().hasErrorOccurred())
+      callback_(context);
+  }
+
+private:
+  std::function<void(ASTContext &)> callback_;
+};
+
+/// Clang would call an extension unsupported if it knows it only by our macro.
+class ExtensionPragmas : public PPCallbacks {
+public:
+  explicit ExtensionPragmas(DiagnosticsEngine &diagnostics) : diagnostics_(diagnostics) {}
+
+  void PragmaOpenCLExtension(SourceLocation place, const IdentifierInfo *name, SourceLocation statePlace,
+                             unsigned) override {
+    if (!hasExtension(name->getName()) || place.isMacroID())
+      return;
+    diagnostics_.pushMappings(place);
+    for (const unsigned id : {diag::warn_pragma_unknown_extension, diag::warn_pragma_unsupported_extension})
+      diagnostics_.setSeverity(id, diag::Severity::Ignored, place);
+    diagnostics_.popMappings(statePlace);
+  }
+
+private:
+  DiagnosticsEngine &diagnostics_;
+};
+
+void acceptOurExtensions(CompilerInstance &compiler) {
+  compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmas>(compiler.getDiagnostics()));
+}
+
+} // namespace
+
+bool CompileAction::BeginInvocation(CompilerInstance &compiler) {
+  mapConstantToGlobal(compiler.getTarget());
+  // The later stages report at source lines too.
+  if (!options_.lineInfo)
+    compiler.getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  compiler.getCodeGenOpts().DiscardValueNames = options_.emit != Emit::Llvm;
+  compiler.getCodeGenOpts().VerifyModule = false;
+  compiler.getCodeGenOpts().EmitVersionIdentMetadata = false;
+  // Freeing the AST before code generation would leave nothing to describe the kernels from.
+  compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
+  return true;
+}
+
+std::unique_ptr<ASTConsumer> CompileAction::CreateASTConsumer(CompilerInstance &compiler, StringRef file) {
+  acceptOurExtensions(compiler);
+  std::vector<std::unique_ptr<ASTConsumer>> consumers;
+  consumers.push_back(std::make_unique<AstCallback>(
+      [this](ASTContext &context) { manifest_ = describeKernels(context, options_.uniformGroups); }));
+  consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+  return consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(consumers)) : nullptr;
+}
+
+std::unique_ptr<ASTConsumer> InspectAction::CreateASTConsumer(CompilerInstance &compiler, StringRef) {
+  acceptOurExtensions(compiler);
+  return std::make_unique<AstCallback>(inspect_);
+}
+
+bool PreprocessAction::BeginInvocation(CompilerInstance &compiler) {
+  // Of the two injected headers only the macros may show, or the output could not be compiled again.
+  PreprocessorOptions &options = compiler.getPreprocessorOpts();
+  options.MacroIncludes.assign(options.Includes.begin(), options.Includes.begin() + 2);
+  options.Includes.erase(options.Includes.begin(), options.Includes.begin() + 2);
+  return true;
+}
+
+void PreprocessAction::ExecuteAction() {
+  CompilerInstance &compiler = getCompilerInstance();
+  llvm::raw_string_ostream stream(text_);
+  DoPrintPreprocessedInput(compiler.getPreprocessor(), &stream, compiler.getPreprocessorOutputOpts());
+}
+
+} // namespace clptx

@@ -1,0 +1,50 @@
+// What Clang is asked to do with a source.
+#pragma once
+
+#include "driver/Options.h"
+#include "manifest/Manifest.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+
+namespace clptx {
+
+class CompileAction : public clang::EmitLLVMOnlyAction {
+public:
+  CompileAction(llvm::LLVMContext &context, const Options &options)
+      : EmitLLVMOnlyAction(&context), options_(options) {}
+
+  manifest::Manifest takeManifest() { return std::move(manifest_); }
+
+private:
+  bool BeginInvocation(clang::CompilerInstance &compiler) override;
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef file) override;
+
+  const Options &options_;
+  manifest::Manifest manifest_;
+};
+
+/// Parses only, and hands the AST to a callback if there was no error.
+class InspectAction : public clang::ASTFrontendAction {
+public:
+  explicit InspectAction(std::function<void(clang::ASTContext &)> inspect) : inspect_(std::move(inspect)) {}
+
+private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef file) override;
+
+  std::function<void(clang::ASTContext &)> inspect_;
+};
+
+class PreprocessAction : public clang::PreprocessorFrontendAction {
+public:
+  std::string takeText() { return std::move(text_); }
+
+private:
+  bool BeginInvocation(clang::CompilerInstance &compiler) override;
+  void ExecuteAction() override;
+
+  std::string text_;
+};
+
+} // namespace clptx

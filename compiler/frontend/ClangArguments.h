@@ -1,0 +1,14 @@
+#pragma once
+
+#include "driver/Options.h"
+
+namespace clptx {
+
+/// The -cl-std value that holds for an input.
+std::string standardFor(const Options &options, const std::string &input);
+
+/// Everything that Clang's front end is told, less the input itself.
+std::vector<std::string> clangArguments(const Options &options, const std::string &standard,
+                                        const Architecture &architecture);
+
+} // namespace clptx

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+
+namespace clptx {
+
+/// Prints Clang's diagnostics, and adds a note where Clang's words leave the cause or the cure unsaid.
+class HintPrinter : public clang::TextDiagnosticPrinter {
+public:
+  explicit HintPrinter(clang::DiagnosticOptions &options) : TextDiagnosticPrinter(llvm::errs(), options) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override;
+
+private:
+  llvm::StringRef hintFor(clang::DiagnosticsEngine::Level level, llvm::StringRef message);
+
+  bool afterAddressSpaceError_ = false;
+};
+
+} // namespace clptx

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "manifest/Manifest.h"
+
+namespace clang {
+class ASTContext;
+}
+
+namespace clptx {
+
+/// Describes every kernel that the translation unit defines, and the structs that their parameters name.
+/// A signature that cannot be launched is reported through Clang's diagnostics.
+manifest::Manifest describeKernels(clang::ASTContext &context, bool uniformGroups);
+
+} // namespace clptx

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "manifest/Manifest.h"
+
+#include <clang/AST/Type.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace clptx {
+
+/// Names types as the manifest does, and records the layout of each struct that it meets.
+class TypeCatalog {
+public:
+  TypeCatalog(clang::ASTContext &context, std::vector<manifest::Struct> &structs)
+      : context_(context), structs_(structs) {}
+
+  /// `owner` is the parameter or field of that type, after which an unnamed struct is called.
+  std::string nameOf(clang::QualType type, const std::string &owner);
+
+private:
+  std::string builtinName(clang::QualType type) const;
+  std::string recordName(clang::QualType type, const std::string &owner);
+  void addFields(const clang::RecordDecl &record, uint64_t offset, manifest::Struct &into);
+
+  clang::ASTContext &context_;
+  std::vector<manifest::Struct> &structs_;
+  llvm::DenseMap<const clang::Type *, std::string> names_;
+  llvm::StringSet<> taken_;
+};
+
+} // namespace clptx

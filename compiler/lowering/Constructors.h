@@ -1,0 +1,10 @@
+#pragma once
+
+#include "support/Program.h"
+
+namespace clptx {
+
+/// Gathers the constructors that could not be run at compile time into one entry, which the manifest names.
+void lowerConstructors(Program &program);
+
+} // namespace clptx

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace clptx {
+
+struct MathOptions;
+
+/// Sends to libdevice the maths that Clang's own built-ins leave as intrinsics, and that PTX lacks.
+void redirectMathIntrinsics(llvm::Module &module);
+
+void applySubnormalMode(llvm::Module &module, const MathOptions &math);
+
+/// Makes every choice that OpenCL leaves open, such as what to fuse, and then withdraws the freedom. The
+/// variants of a kernel are copied after this, so they all give the same bits.
+void settleFloatMath(llvm::Function &function);
+
+/// The assembler works out an approximate instruction on a constant more exactly than the hardware does.
+/// So when a variant is about to learn constants, the operands that are not yet constant are marked ...
+void markApproximations(llvm::Function &function);
+/// ... and afterwards, those that have become so are hidden from it.
+void hideNewConstants(llvm::Function &function);
+
+} // namespace clptx

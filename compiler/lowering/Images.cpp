@@ -1,0 +1,164 @@
+#include "lowering/Images.h"
+
+#include "lowering/HiddenArgs.h"
+#include "support/Diagnostics.h"
+#include "support/IrWalks.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+using Hidden = manifest::HiddenArg::Kind;
+
+constexpr StringRef questionPrefix = "__clptx_image_";
+
+/// What follows the prefix in a mangled name; empty for any other function.
+StringRef questionIn(StringRef name) {
+  unsigned length = 0;
+  if (!name.consume_front("_Z") || name.consumeInteger(10, length))
+    return {};
+  name = name.take_front(length);
+  return name.consume_front(questionPrefix) ? name : StringRef();
+}
+
+Hidden kindOf(StringRef question) {
+  return StringSwitch<Hidden>(question)
+      .Case("texture", Hidden::Texture)
+      .Case("width", Hidden::ImageWidth)
+      .Case("height", Hidden::ImageHeight)
+      .Case("depth", Hidden::ImageDepth)
+      .Case("array_size", Hidden::ImageArraySize)
+      .Case("channel_order", Hidden::ImageChannelOrder)
+      .Case("channel_type", Hidden::ImageChannelType)
+      .Default(Hidden::Unknown);
+}
+
+/// Answers one question. The optimiser may have merged several into one, on a choice of images or samplers.
+class Answerer {
+public:
+  Answerer(CallInst &call, Hidden kind)
+      : builder_(&*call.getFunction()->getEntryBlock().getFirstInsertionPt()), type_(call.getType()),
+        kind_(kind) {}
+
+  Value *answer(Value *image, Value *sampler) {
+    if (const auto known = answers_.find({image, sampler}); known != answers_.end())
+      return known->second;
+    if (isa<UndefValue>(image) || isa_and_nonnull<UndefValue>(sampler))
+      return Constant::getNullValue(type_);
+    if (isa<Instruction>(image) && isa_and_nonnull<Instruction>(sampler))
+      return answerBoth(*cast<Instruction>(image), *cast<Instruction>(sampler));
+    if (auto *choice = dyn_cast<Instruction>(image))
+      return distribute(*choice, {image, sampler},
+                        [&](unsigned i) { return answer(choice->getOperand(i), sampler); });
+    if (auto *choice = dyn_cast_or_null<Instruction>(sampler))
+      return distribute(*choice, {image, sampler},
+                        [&](unsigned i) { return answer(image, choice->getOperand(i)); });
+    return hiddenFor(image, sampler);
+  }
+
+  bool failed() const { return failed_; }
+
+private:
+  using Pair = std::pair<Value *, Value *>;
+
+  /// Only choices that are made together can be followed together.
+  Value *answerBoth(Instruction &image, Instruction &sampler) {
+    auto *imagePhi = dyn_cast<PHINode>(&image);
+    auto *samplerPhi = dyn_cast<PHINode>(&sampler);
+    if (imagePhi && samplerPhi && image.getParent() == sampler.getParent())
+      return distribute(image, {&image, &sampler}, [&](unsigned i) {
+        return answer(image.getOperand(i),
+                      samplerPhi->getIncomingValueForBlock(imagePhi->getIncomingBlock(i)));
+      });
+    if (isa<SelectInst>(image) && isa<SelectInst>(sampler) && image.getOperand(0) == sampler.getOperand(0))
+      return distribute(image, {&image, &sampler},
+                        [&](unsigned i) { return answer(image.getOperand(i), sampler.getOperand(i)); });
+    return fail();
+  }
+
+  Value *distribute(Instruction &choice, Pair key, function_ref<Value *(unsigned)> answerOperand) {
+    if (!isa<PHINode, SelectInst>(choice))
+      return fail();
+    Instruction *twin = choice.clone();
+    twin->mutateType(type_);
+    twin->insertBefore(choice.getIterator());
+    answers_[key] = twin;
+    for (unsigned i = isa<SelectInst>(choice) ? 1 : 0; i < choice.getNumOperands(); ++i)
+      twin->setOperand(i, answerOperand(i));
+    return twin;
+  }
+
+  Value *hiddenFor(Value *image, Value *sampler) {
+    using namespace PatternMatch;
+    if (!isa<Argument>(image))
+      return fail();
+    manifest::HiddenArg hidden{.kind = kind_,
+                               .size = static_cast<uint32_t>(type_->getIntegerBitWidth() / 8),
+                               .index = cast<Argument>(image)->getArgNo()};
+    uint64_t bits = 0;
+    if (const auto *argument = dyn_cast_or_null<Argument>(sampler))
+      hidden.samplerArg = argument->getArgNo();
+    else if (sampler && !match(sampler, m_CombineOr(m_Zero(), m_IntToPtr(m_ConstantInt(bits)))))
+      return fail();
+    hidden.samplerBits = bits;
+    return createHidden(builder_, hidden);
+  }
+
+  Value *fail() {
+    failed_ = true;
+    return Constant::getNullValue(type_);
+  }
+
+  IRBuilder<> builder_;
+  Type *type_;
+  Hidden kind_;
+  std::map<Pair, Value *> answers_;
+  bool failed_ = false;
+};
+
+} // namespace
+
+void prepareImages(Module &module) {
+  for (CallInst *call : callsTo(module.getFunction("__translate_sampler_initializer"))) {
+    IRBuilder<> builder(call);
+    replaceAndErase(*call,
+                    builder.CreateIntToPtr(builder.CreateZExt(call->getArgOperand(0), builder.getInt64Ty()),
+                                           call->getType()));
+  }
+  for (Function &function : module) {
+    const StringRef question = questionIn(function.getName());
+    const bool isCast = question == "surface" || function.getName() == "__clptx_sampler_bits";
+    if (!function.isDeclaration() || (question.empty() && !isCast))
+      continue;
+    markPure(function);
+    for (CallInst *call : callsTo(&function))
+      if (isCast)
+        replaceAndErase(*call, IRBuilder<>(call).CreatePtrToInt(call->getArgOperand(0), call->getType()));
+      else
+        call->setAttributes({});
+  }
+}
+
+bool isImageQuestion(const Instruction &instruction) { return !questionIn(calleeName(instruction)).empty(); }
+
+void lowerImages(Function &kernel, Diagnostics &diagnostics) {
+  for (CallInst *call : instructionsOfType<CallInst>(kernel)) {
+    if (!isImageQuestion(*call))
+      continue;
+    Answerer answerer(*call, kindOf(questionIn(calleeName(*call))));
+    Value *answer =
+        answerer.answer(call->getArgOperand(0), call->arg_size() > 1 ? call->getArgOperand(1) : nullptr);
+    if (answerer.failed())
+      diagnostics.error(
+          *call, "an image must come from a kernel parameter, and a sampler from a parameter or a constant");
+    replaceAndErase(*call, answer);
+  }
+}
+
+} // namespace clptx

@@ -1,0 +1,145 @@
+#include "lowering/SupportChecks.h"
+
+#include "lowering/HiddenArgs.h"
+#include "lowering/Images.h"
+#include "lowering/WorkItems.h"
+#include "support/Diagnostics.h"
+#include "support/IrWalks.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+constexpr uint64_t maxStaticLocalBytes = 48 * 1024;
+
+std::string spelled(const GlobalValue &value) {
+  StringRef name = value.getName();
+  name.consume_front("__clang_ocl_kern_imp_");
+  return "'" + demangle(name) + "'";
+}
+
+std::string whyUndefined(const GlobalValue &value) {
+  const StringRef name = value.getName();
+  if (name.starts_with("__") && name.contains("pipe"))
+    return "clptx does not support pipes";
+  for (const StringRef part :
+       {"__enqueue_kernel", "get_default_queue", "ndrange_", "enqueue_marker", "__get_kernel_"})
+    if (name.contains(part))
+      return "clptx does not support device-side enqueue";
+  if (name.starts_with("__cxa_guard"))
+    return "a static local needs a constant initialiser; an object at program scope may have any";
+  return (isa<Function>(value) ? "call to undefined function " : "use of undefined variable ") +
+         spelled(value);
+}
+
+void forEachGlobalIn(Value &value, function_ref<void(GlobalValue &)> visit) {
+  if (auto *global = dyn_cast<GlobalValue>(&value))
+    visit(*global);
+  else if (isa<ConstantExpr, ConstantAggregate>(value))
+    for (Value *operand : cast<User>(value).operands())
+      forEachGlobalIn(*operand, visit);
+}
+
+/// Empty if nothing is wrong with the instruction.
+std::string problemWith(Instruction &instruction) {
+  if (queryOf(instruction) || hiddenArgOf(instruction) || calleeName(instruction) == "vprintf")
+    return {};
+  if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->isIndirectCall())
+    return "a call through a pointer to a function is not supported";
+  if (const auto *call = dyn_cast<CallInst>(&instruction);
+      call && !call->isInlineAsm() && !call->getCalledFunction())
+    if (const auto *callee = dyn_cast<Function>(call->getCalledOperand()))
+      return "this call does not match the definition of " + spelled(*callee);
+  std::string problem;
+  for (Value *operand : instruction.operands())
+    forEachGlobalIn(*operand, [&](GlobalValue &global) {
+      if (global.isDeclaration() && !global.getName().starts_with("llvm."))
+        problem = whyUndefined(global);
+    });
+  return problem;
+}
+
+uint64_t staticLocalBytes(Function &kernel) {
+  SmallSetVector<GlobalValue *, 8> variables;
+  for (Function *function : reachableFrom(kernel))
+    for (Instruction &instruction : instructions(*function))
+      for (Value *operand : instruction.operands())
+        forEachGlobalIn(*operand, [&](GlobalValue &global) {
+          if (global.getAddressSpace() == sharedSpace)
+            variables.insert(&global);
+        });
+  uint64_t bytes = 0;
+  for (const GlobalValue *variable : variables)
+    bytes += kernel.getDataLayout().getTypeAllocSize(variable->getValueType());
+  return bytes;
+}
+
+std::string resourceProblem(Function &function, const manifest::Kernel &kernel) {
+  // The fallback variant's hidden arguments need room too.
+  constexpr uint64_t maxParameterBytes = manifest::maxParameterBytes - 128;
+  if (const uint64_t bytes = parameterBytes(kernel); bytes > maxParameterBytes)
+    return formatv("the parameters of '{0}' take {1} bytes, and the limit is {2}; pass a buffer", kernel.name,
+                   bytes, maxParameterBytes);
+  if (const uint64_t bytes = staticLocalBytes(function); bytes > maxStaticLocalBytes)
+    return formatv(
+        "the local variables of '{0}' take {1} bytes, and the limit is {2}; a __local pointer parameter "
+        "may have more",
+        kernel.name, bytes, maxStaticLocalBytes);
+  return {};
+}
+
+} // namespace
+
+void checkRecursion(Module &module, Diagnostics &diagnostics) {
+  const CallGraph graph(module);
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    for (const CallGraphNode *node : *component)
+      for (const auto &[call, callee] : *node)
+        if (call && is_contained(*component, callee))
+          diagnostics.error(*cast<Instruction>(*call), "OpenCL does not allow recursion, and this call to " +
+                                                           spelled(*callee->getFunction()) + " is recursive");
+}
+
+bool mayNeedSourceLines(const Program &program) {
+  const auto suspect = [](Instruction &instruction) {
+    return !isImageQuestion(instruction) && !problemWith(instruction).empty();
+  };
+  return !functionsReaching(*program.module, suspect).empty() ||
+         any_of(program.manifest.kernels, [&](const manifest::Kernel &kernel) {
+           return !resourceProblem(program.functionOf(kernel), kernel).empty();
+         });
+}
+
+void checkEverythingDefined(Module &module, Diagnostics &diagnostics) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (const std::string problem = problemWith(instruction); !problem.empty())
+        diagnostics.error(instruction, problem);
+  for (GlobalVariable &variable : module.globals())
+    if (variable.hasInitializer())
+      forEachGlobalIn(*variable.getInitializer(), [&](GlobalValue &global) {
+        if (global.isDeclaration())
+          diagnostics.error({}, whyUndefined(global) + " in the initialiser of " + spelled(variable));
+      });
+}
+
+uint64_t parameterBytes(const manifest::Kernel &kernel) {
+  uint64_t bytes = 0;
+  for (const manifest::Arg &arg : kernel.args)
+    bytes = alignTo(bytes, arg.align) + arg.size;
+  return bytes;
+}
+
+void checkResources(const Program &program, Diagnostics &diagnostics) {
+  for (const manifest::Kernel &kernel : program.manifest.kernels)
+    if (const std::string problem = resourceProblem(program.functionOf(kernel), kernel); !problem.empty())
+      diagnostics.error(program.functionOf(kernel), problem);
+}
+
+} // namespace clptx

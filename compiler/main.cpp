@@ -1,0 +1,21 @@
+#include "driver/CrashGuard.h"
+#include "driver/Driver.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+
+int main(int argc, char **argv) {
+  clptx::guardAgainstCrashes();
+  int status = EXIT_SUCCESS;
+  try {
+    clptx::run(clptx::parseOptions({argv + 1, argv + argc}));
+  } catch (const std::exception &failure) {
+    if (*failure.what())
+      llvm::errs() << "clptx: error: " << failure.what() << "\n";
+    status = EXIT_FAILURE;
+  }
+  // Tearing down LLVM's globals would take a tenth of a small compile.
+  llvm::outs().flush();
+  std::_Exit(status);
+}

@@ -1,0 +1,56 @@
+#include "optimizer/Finishing.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+/// LLVM would unroll a loop of unknown length by 8, and so leave the usual short one to its slow remainder.
+/// Returns whether the function has loops.
+bool chooseUnrolling(Function &function, FunctionAnalysisManager &analyses) {
+  constexpr size_t sizeForFour = 100;
+  constexpr size_t sizeForTwo = 200;
+  const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    if ((hasUnrollTransformation(loop) & TM_Disable) || findOptionMDForLoop(loop, "llvm.loop.unroll.count") ||
+        evolution.getSmallConstantTripCount(loop))
+      continue;
+    size_t size = 0;
+    for (const BasicBlock *block : loop->blocks())
+      size += block->size();
+    const bool countable =
+        loop->isInnermost() && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop));
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
+                            !countable || size > sizeForTwo ? 1
+                            : size > sizeForFour            ? 2
+                                                            : 4);
+  }
+  return !loops.empty();
+}
+
+bool computesInHalf(Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    return instruction.getType()->isHalfTy() && isa<BinaryOperator, CallInst>(instruction);
+  });
+}
+
+} // namespace
+
+void finishFunction(Function &function, PassRunner &passes) {
+  std::string pipeline = "early-cse,instcombine<no-verify-fixpoint>";
+  if (chooseUnrolling(function, passes.analyses()))
+    pipeline += ",loop-mssa(licm<allowspeculation>),loop-unroll<O3>,sroa,early-cse<memssa>,instcombine<no-"
+                "verify-fixpoint>";
+  // Half is the one type of which an instruction takes two.
+  if (computesInHalf(function))
+    pipeline += ",slp-vectorizer";
+  passes.run(function, pipeline + ",infer-alignment,div-rem-pairs,simplifycfg");
+}
+
+} // namespace clptx

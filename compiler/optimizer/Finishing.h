@@ -1,0 +1,10 @@
+#pragma once
+
+#include "optimizer/PassRunner.h"
+
+namespace clptx {
+
+/// The last optimisations of a function, which unroll its loops and so must come after any copying.
+void finishFunction(llvm::Function &function, PassRunner &passes);
+
+} // namespace clptx

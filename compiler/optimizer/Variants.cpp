@@ -1,0 +1,116 @@
+#include "optimizer/Variants.h"
+
+#include "lowering/FloatMath.h"
+#include "lowering/Signature.h"
+#include "lowering/WorkItems.h"
+#include "optimizer/Finishing.h"
+#include "optimizer/Specialization.h"
+#include "support/IrWalks.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+using clptx::manifest::Condition;
+
+namespace clptx {
+namespace {
+
+Function &copyOf(Function &original, const Twine &name) {
+  ValueToValueMapTy map;
+  Function *copy = CloneFunction(&original, map);
+  copy->setName(name);
+  return *copy;
+}
+
+void setLaunchBound(Function &entry, StringRef attribute, const manifest::Size3 &size) {
+  entry.addFnAttr(attribute, formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
+}
+
+class VariantBuilder {
+public:
+  VariantBuilder(Function &function, manifest::Kernel &kernel, const Workbench &bench)
+      : function_(function), kernel_(kernel), bench_(bench), optimizes_(bench.options.optLevel > 0) {}
+
+  void build() {
+    if (bench_.options.maxRegisters)
+      function_.addFnAttr("nvvm.maxnreg", std::to_string(std::clamp(bench_.options.maxRegisters, 16U, 255U)));
+    markApproximations(function_);
+    for (const Combination &combination : combinationsFor(kernel_, bench_.options))
+      addSpecialized(combination);
+
+    Function *fallback = kernel_.readsHardwareIds ? nullptr : &copyOf(function_, kernel_.name + "$any");
+    if (any_of(kernel_.needsRuntime, [](StringRef reason) { return reason != "constructors"; })) {
+      addRegular(copyOf(function_, kernel_.name + "$regular"), {});
+      makePlainEntryTrap();
+    } else {
+      addRegular(function_, {});
+    }
+    if (fallback)
+      addFallback(*fallback);
+  }
+
+private:
+  void addSpecialized(const Combination &combination) {
+    Function &entry = copyOf(function_, kernel_.name + suffixFor(kernel_, combination));
+    substituteValues(entry, combination);
+    if (optimizes_)
+      bench_.passes.simplify(entry);
+    addRegular(entry, combination);
+  }
+
+  void addRegular(Function &entry, std::vector<Condition> conditions) {
+    const std::optional<manifest::Size3> &required = kernel_.requiredWorkGroupSize;
+    const bool learnsSize =
+        required && any_of(instructions(entry), [](const Instruction &instruction) {
+          return queryOf(instruction) == Query::LocalSize || queryOf(instruction) == Query::EnqueuedLocalSize;
+        });
+    lowerForRegularRange(entry, required);
+    if (required)
+      setLaunchBound(entry, "nvvm.reqntid", *required);
+    if (learnsSize && optimizes_)
+      bench_.passes.simplify(entry);
+    conditions.push_back({.kind = Condition::Kind::RegularRange});
+    add(entry, {.when = std::move(conditions)});
+  }
+
+  void addFallback(Function &entry) {
+    lowerForAnyRange(entry);
+    if (kernel_.requiredWorkGroupSize)
+      setLaunchBound(entry, "nvvm.maxntid", *kernel_.requiredWorkGroupSize);
+    add(entry, {});
+  }
+
+  void add(Function &entry, manifest::Variant variant) {
+    if (optimizes_)
+      finishFunction(entry, bench_.passes);
+    hideNewConstants(entry);
+    variant.entry = entry.getName();
+    variant.hidden = lowerSignature(entry, kernel_);
+    kernel_.variants.push_back(std::move(variant));
+  }
+
+  /// Without its hidden arguments the kernel could only give wrong results.
+  void makePlainEntryTrap() {
+    function_.deleteBody();
+    function_.removeFnAttr(Attribute::Memory);
+    function_.removeFnAttr(Attribute::WillReturn);
+    IRBuilder<> builder(BasicBlock::Create(function_.getContext(), "", &function_));
+    builder.CreateIntrinsic(Intrinsic::trap, {});
+    builder.CreateUnreachable();
+    lowerSignature(function_, kernel_);
+  }
+
+  Function &function_;
+  manifest::Kernel &kernel_;
+  const Workbench &bench_;
+  bool optimizes_;
+};
+
+} // namespace
+
+void buildVariants(Function &function, manifest::Kernel &kernel, const Workbench &bench) {
+  VariantBuilder(function, kernel, bench).build();
+}
+
+} // namespace clptx

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "driver/Options.h"
+
+namespace clptx {
+
+std::string quoteForMake(std::string_view path);
+
+/// A make rule by which `output`, or the targets in the options, depend on `files`.
+std::string depfileText(const Options &options, std::string_view output,
+                        const std::vector<std::string> &files);
+
+} // namespace clptx

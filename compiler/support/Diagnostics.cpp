@@ -1,0 +1,69 @@
+#include "support/Diagnostics.h"
+
+#include "driver/Options.h"
+#include "support/Failure.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
+
+using namespace llvm;
+
+namespace clptx {
+
+Place::Place(const Instruction &instruction) {
+  const DILocation *location = instruction.getDebugLoc().get();
+  if (location && location->getLine())
+    text = formatv("{0}:{1}:{2}", location->getFilename(), location->getLine(), location->getColumn());
+  else
+    *this = Place(*instruction.getFunction());
+}
+
+Place::Place(const Function &function) {
+  if (const DISubprogram *subprogram = function.getSubprogram())
+    text = formatv("{0}:{1}:1", subprogram->getFilename(), subprogram->getLine());
+}
+
+void Diagnostics::error(const Place &place, const Twine &message) {
+  failed_ = true;
+  print(place, "error", message);
+}
+
+void Diagnostics::warning(const Place &place, const Twine &message) {
+  if (options_.suppressWarnings)
+    return;
+  if (options_.warningsAreErrors)
+    error(place, message + " [-Werror]");
+  else
+    print(place, "warning", message);
+}
+
+void Diagnostics::remark(StringRef pass, const Place &place, const Twine &message) {
+  if (options_.remarks && Regex(*options_.remarks).match(pass))
+    print(place, "remark", message + " [-Rpass=" + pass + "]");
+}
+
+void Diagnostics::report(const DiagnosticInfo &info) {
+  if (info.getSeverity() != DS_Error)
+    return;
+  std::string text;
+  raw_string_ostream stream(text);
+  DiagnosticPrinterRawOStream printer(stream);
+  info.print(printer);
+  error({}, StringRef(text).rtrim());
+}
+
+void Diagnostics::stopIfFailed() const {
+  if (failed_)
+    throw Failure();
+}
+
+void Diagnostics::print(const Place &place, StringRef severity, const Twine &message) {
+  const std::string line = (place.text + ": " + severity + ": " + message + "\n").str();
+  if (printed_.insert(line).second)
+    errs() << line;
+}
+
+} // namespace clptx

@@ -1,0 +1,48 @@
+// Messages of the stages after the front end, in Clang's format.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/Twine.h>
+
+namespace llvm {
+class DiagnosticInfo;
+class Function;
+class Instruction;
+} // namespace llvm
+
+namespace clptx {
+
+struct Options;
+
+/// "file:line:col", or the program's name where no place is known.
+struct Place {
+  Place() = default;
+  Place(const llvm::Instruction &instruction);
+  Place(const llvm::Function &function);
+
+  std::string text = "clptx";
+};
+
+class Diagnostics {
+public:
+  explicit Diagnostics(const Options &options) : options_(options) {}
+
+  void error(const Place &place, const llvm::Twine &message);
+  void warning(const Place &place, const llvm::Twine &message);
+  /// Printed under -Rpass.
+  void remark(llvm::StringRef pass, const Place &place, const llvm::Twine &message);
+  void report(const llvm::DiagnosticInfo &info);
+
+  /// A stage reports all that it finds, and then stops here.
+  void stopIfFailed() const;
+
+private:
+  void print(const Place &place, llvm::StringRef severity, const llvm::Twine &message);
+
+  const Options &options_;
+  /// Variants, inlining and further architectures would repeat a message.
+  llvm::StringSet<> printed_;
+  bool failed_ = false;
+};
+
+} // namespace clptx

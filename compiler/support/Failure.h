@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace clptx {
+
+/// Ends the run with status 1. The message is empty if the cause has been reported already.
+class Failure : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+  Failure() : std::runtime_error("") {}
+};
+
+} // namespace clptx

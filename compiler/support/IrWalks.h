@@ -1,0 +1,37 @@
+// Walks over the IR that several stages need. Each returns a snapshot, so the caller may rewrite as it goes.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+namespace clptx {
+
+using FunctionSet = llvm::SmallSetVector<llvm::Function *, 16>;
+
+template <class T> llvm::SmallVector<T *> instructionsOfType(llvm::Function &function) {
+  llvm::SmallVector<T *> found;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *match = llvm::dyn_cast<T>(&instruction))
+      found.push_back(match);
+  return found;
+}
+
+/// Empty for a null function.
+llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function *function);
+
+/// `root` and every function with a body that it can reach.
+FunctionSet reachableFrom(llvm::Function &root);
+
+/// The functions that hold an instruction for which `matches` is true, and all that can reach one of them.
+FunctionSet functionsReaching(llvm::Module &module, llvm::function_ref<bool(llvm::Instruction &)> matches);
+
+/// Empty unless the instruction is a direct call.
+llvm::StringRef calleeName(const llvm::Value &value);
+
+/// Empty unless the instruction is inline PTX.
+llvm::StringRef inlinePtx(const llvm::Instruction &instruction);
+
+void replaceAndErase(llvm::Instruction &instruction, llvm::Value *replacement);
+
+} // namespace clptx
