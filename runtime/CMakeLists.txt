@@ -1,1 +1,3 @@
 add_subdirectory(manifest)
+add_subdirectory(core)
+add_subdirectory(api)

@@ -2,3 +2,5 @@ find_package(GTest REQUIRED)
 
 # Tests spend their time in the product, so their own code is built for a quick compile.
 add_compile_options(-O0)
+
+add_subdirectory(support)

@@ -107,6 +107,7 @@ enum class FunctionAttribute : int {
 };
 
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSizeBytes = 6 };
+enum class PointerAttribute : int { MemoryType = 2 };
 enum class Limit : int { PrintfFifoSize = 1 };
 enum class CaptureMode : int { Relaxed = 2 };
 

@@ -73,6 +73,7 @@
 // These may be null. Registration and the virtual memory calls are used only where the device reports them.
 #define CLPTX_OPTIONAL_DRIVER_CALLS(X)                                                                       \
   X(cuFuncGetParamInfo, 12040, (Function function, std::size_t index, std::size_t *offset, std::size_t *size)) \
+  X(cuPointerGetAttribute, 4000, (void *value, PointerAttribute attribute, DevicePtr address))               \
   X(cuMemPrefetchAsync, 8000, (DevicePtr address, std::size_t bytes, Device to, Stream stream))              \
   X(cuMemHostRegister, 6050, (void *host, std::size_t bytes, unsigned flags))                                \
   X(cuMemHostUnregister, 4000, (void *host))                                                                 \

@@ -65,6 +65,10 @@ struct Fault {
 
   /// What the fields above cannot say, such as "thread (0,0,0) ended without reaching it". May be empty.
   char detail[256];
+
+  /// What was launched, and the start of its parameters in their natural layout.
+  cuda::Function function;
+  unsigned char parameters[4096];
 };
 
 } // namespace clptx::sim

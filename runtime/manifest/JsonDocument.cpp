@@ -193,6 +193,13 @@ std::uint64_t JsonValue::number(std::uint64_t min, std::uint64_t max) const {
   return value_->get<std::uint64_t>();
 }
 
+Size3 JsonValue::size3(std::uint64_t min, std::uint64_t max) const {
+  const std::vector<JsonValue> sizes = elements();
+  if (sizes.size() != 3)
+    fail("expected three numbers");
+  return {sizes[0].number(min, max), sizes[1].number(min, max), sizes[2].number(min, max)};
+}
+
 std::vector<JsonValue> JsonValue::elements(std::size_t maxCount) const {
   if (!isArray())
     failExpecting("an array");

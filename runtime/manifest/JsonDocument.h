@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
@@ -37,6 +38,7 @@ public:
   bool boolean() const;
   std::uint64_t number(std::uint64_t min = 0,
                        std::uint64_t max = std::numeric_limits<std::uint64_t>::max()) const;
+  std::array<std::uint64_t, 3> size3(std::uint64_t min, std::uint64_t max) const;
   std::vector<JsonValue> elements(std::size_t maxCount = std::numeric_limits<std::size_t>::max()) const;
   std::vector<std::pair<std::string, JsonValue>> members() const;
   /// As compact JSON.

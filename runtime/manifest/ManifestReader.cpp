@@ -30,13 +30,6 @@ template <class Enum> Enum readName(const JsonValue &json, std::span<const std::
   json.fail("'" + json.string() + "' is not one of " + known);
 }
 
-Size3 readSize3(const JsonValue &json, std::uint64_t min, std::uint64_t max) {
-  const auto elements = json.elements();
-  if (elements.size() != 3)
-    json.fail("expected three numbers");
-  return {elements[0].number(min, max), elements[1].number(min, max), elements[2].number(min, max)};
-}
-
 void readAlignment(const JsonValue &json, std::string_view key, std::uint32_t &target) {
   json.read(key, target);
   if (json.find(key) && !std::has_single_bit(target))
@@ -107,7 +100,7 @@ Condition readCondition(const JsonValue &json, const Kernel &kernel) {
   if (condition.kind == Aligned && !std::has_single_bit(condition.value))
     json.fail("an alignment must be a power of two");
   if (condition.kind == MinGlobalSize || condition.kind == MaxGlobalSize)
-    condition.size = readSize3(json["size"], 0, UINT64_MAX);
+    condition.size = json["size"].size3(0, UINT64_MAX);
   return condition;
 }
 
@@ -138,8 +131,7 @@ Variant readVariant(const JsonValue &json, const Kernel &kernel) {
   for (const JsonValue &hidden : json.list("hidden", maxHiddenArgs))
     variant.hidden.push_back(readHiddenArg(hidden, kernel));
   if (const auto merge = json.find("merge"))
-    variant.merge =
-        Merge{readSize3((*merge)["items"], 1, maxMergedItems), readSize3((*merge)["block"], 1, maxThreads)};
+    variant.merge = Merge{(*merge)["items"].size3(1, maxMergedItems), (*merge)["block"].size3(1, maxThreads)};
   return variant;
 }
 
@@ -155,7 +147,7 @@ Kernel readKernel(const JsonValue &json) {
                    " bytes");
   }
   if (const auto size = json.find("requiredWorkGroupSize"))
-    kernel.requiredWorkGroupSize = readSize3(*size, 1, UINT32_MAX);
+    kernel.requiredWorkGroupSize = size->size3(1, UINT32_MAX);
   json.read("attributes", kernel.attributes);
   for (const JsonValue &reason : json.list("needsRuntime"))
     kernel.needsRuntime.push_back(reason.string());

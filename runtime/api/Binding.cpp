@@ -1,0 +1,246 @@
+#include "api/Binding.h"
+
+#include "core/Image.h"
+#include "core/SvmRegistry.h"
+#include "manifest/Signature.h"
+
+namespace clptx::detail {
+namespace {
+
+using core::BoundArg;
+using manifest::ArgKind;
+using manifest::BuiltinType;
+using Class = TypeInfo::Class;
+using Kind = Internals::Operand::Kind;
+
+bool isArithmetic(const TypeInfo &type) { return type.typeClass <= Class::Float; }
+
+bool isSameScalar(const TypeInfo &host, const BuiltinType &device) {
+  static_assert(static_cast<int>(Class::Signed) == static_cast<int>(BuiltinType::Class::Signed) &&
+                static_cast<int>(Class::Float) == static_cast<int>(BuiltinType::Class::Float));
+  // Most hosts have no half, and keep its bits in an unsigned short.
+  const bool isHalfBits = device.scalarName == "half" && host.typeClass == Class::Unsigned;
+  return host.size == device.scalarSize &&
+         (static_cast<int>(host.typeClass) == static_cast<int>(device.scalarClass) || isHalfBits);
+}
+
+/// Whether a host type can stand for a value or a pointee.
+bool matches(const TypeInfo &host, const core::ParameterType &device) {
+  if (host.typeClass == Class::Bytes || (device.size == 0 && !device.isStruct))
+    return true;
+  if (isArithmetic(host) && device.builtin)
+    return isSameScalar(host, *device.builtin);
+  if (device.isStruct)
+    return !isArithmetic(host) && host.size == device.size && host.align == device.align;
+  return host.size == device.size;
+}
+
+/// A signed integer for an unsigned one of its size, or the reverse, with a value that both can hold.
+bool isHarmlessSignChange(const Internals::Operand &given, const core::ParameterType &device) {
+  return given.type.typeClass <= Class::Unsigned && device.builtin &&
+         device.builtin->scalarClass != BuiltinType::Class::Float && device.builtin->lanes == 1 &&
+         static_cast<const signed char *>(given.object)[given.bytes - 1] >= 0;
+}
+
+std::string describeLayout(std::uint64_t size, std::uint64_t align) {
+  return " (" + core::describeBytes(size) + ", aligned to " + std::to_string(align) + ")";
+}
+
+std::string nameOf(const TypeInfo &type) {
+  if (isArithmetic(type) && type.size <= 8) {
+    if (type.typeClass == Class::Float)
+      return type.size == 8 ? "double" : type.size == 4 ? "float" : "half";
+    const char *name = type.size == 1 ? "char" : type.size == 2 ? "short" : type.size == 4 ? "int" : "long";
+    return (type.typeClass == Class::Unsigned ? "u" : "") + std::string(name);
+  }
+  std::string_view name = type.signature();
+  name.remove_prefix(name.find("T = ") + 4);
+  return std::string(name.substr(0, name.rfind(']'))) + describeLayout(type.size, type.align);
+}
+
+class ArgumentBinder {
+public:
+  ArgumentBinder(const core::Kernel &kernel, std::size_t index, const Argument &argument)
+      : kernel_(kernel), index_(index), arg_(kernel.description().args[index]),
+        type_(kernel.parameterType(index)), given_(Internals::operandOf(argument)) {}
+
+  BoundArg bind() const {
+    const bool isPointer = arg_.kind == ArgKind::Global || arg_.kind == ArgKind::Constant;
+    if (given_.kind == Kind::Value && arg_.kind == ArgKind::Value)
+      return bindValue();
+    if (given_.kind == Kind::Buffer && isPointer)
+      return bindBuffer();
+    if (given_.kind == Kind::Svm && isPointer)
+      return bindSvm();
+    if (given_.kind == Kind::System && isPointer)
+      return BoundArg::ofSystemPointer(kernel_.device(), given_.object);
+    if (given_.kind == Kind::Local && arg_.kind == ArgKind::Local)
+      return BoundArg::ofWord(given_.bytes);
+    if (given_.kind == Kind::Sampler && arg_.kind == ArgKind::Sampler)
+      return bindSampler();
+    if (given_.kind == Kind::Image && arg_.kind == ArgKind::Image)
+      return bindImage();
+    failMismatch();
+  }
+
+private:
+  BoundArg bindValue() const {
+    if (given_.bytes != arg_.size || !(matches(given_.type, type_) || isHarmlessSignChange(given_, type_)))
+      failMismatch();
+    return BoundArg::ofValue(given_.object);
+  }
+
+  BoundArg bindBuffer() const {
+    const Internals::View view = Internals::viewOf(*static_cast<const BufferBase *>(given_.object));
+    checkOwner(view.allocation.get());
+    if (!matches(given_.type, type_))
+      failMismatch();
+    const bool onlyReads = arg_.isConst || arg_.kind == ArgKind::Constant;
+    if (view.access == Access::ReadOnly && arg_.written && !onlyReads)
+      fail("may be written by the kernel, but the buffer is read-only");
+    if (view.access == Access::WriteOnly && onlyReads)
+      fail("can only be read by the kernel, but the buffer is write-only");
+    return checkedForAlignment(BoundArg::ofBuffer(*view.allocation, view.offset, view.bytes));
+  }
+
+  BoundArg bindSvm() const {
+    if (!given_.object)
+      return BoundArg::ofWord(0);
+    if (!matches(given_.type, type_))
+      failMismatch();
+    const core::Allocation::Pointer allocation = kernel_.device().svm().find(given_.object);
+    if (!allocation)
+      fail("is a host pointer outside this device's shared virtual memory; pass a Buffer, or a pointer from "
+           "an SvmPool");
+    if (allocation->isMapped)
+      fail("points into coarse shared virtual memory that the host still has; unmap the pool first");
+    return checkedForAlignment(BoundArg::ofPointer(*allocation, given_.object));
+  }
+
+  BoundArg bindSampler() const {
+    const auto &sampler = *static_cast<const Sampler *>(given_.object);
+    if (sampler.addressing >= Sampler::Addressing::Repeat && !sampler.normalizedCoordinates)
+      fail("is a sampler that repeats, which needs normalized coordinates");
+    return BoundArg::ofWord(core::bitsOf(sampler));
+  }
+
+  BoundArg bindImage() const {
+    core::Image *image = Internals::coreOf(*static_cast<const Image *>(given_.object));
+    checkOwner(image);
+    if (!image->suits(arg_))
+      failMismatch();
+    return BoundArg::ofImage(*image);
+  }
+
+  template <class Object> void checkOwner(const Object *object) const {
+    if (!object)
+      fail("is empty or was moved from");
+    if (&object->device() != &kernel_.device())
+      fail("is on another device");
+  }
+
+  BoundArg checkedForAlignment(const BoundArg &bound) const {
+    if (arg_.pointeeAlign && (bound.word & (arg_.pointeeAlign - 1)) != 0)
+      fail("must be aligned to " + core::describeBytes(arg_.pointeeAlign) + " for " + arg_.type +
+           ", but is " + core::describeBytes(bound.word & (arg_.pointeeAlign - 1)) + " past that");
+    return bound;
+  }
+
+  std::string describeExpected() const {
+    const bool showsLayout =
+        type_.isStruct || (!isArithmetic(given_.type) && type_.size && given_.kind <= Kind::Svm);
+    const std::string type =
+        arg_.type + (showsLayout ? describeLayout(type_.size, type_.align ? type_.align : type_.size) : "");
+    switch (arg_.kind) {
+    case ArgKind::Value:
+      return type;
+    case ArgKind::Global:
+    case ArgKind::Constant:
+      return "a buffer of " + type;
+    case ArgKind::Local:
+      return "LocalMemory";
+    case ArgKind::Image:
+      return "an " + arg_.type;
+    case ArgKind::Sampler:
+      return "a Sampler";
+    }
+    return type;
+  }
+
+  std::string describeGiven() const {
+    switch (given_.kind) {
+    case Kind::Value:
+      return given_.type.typeClass == Class::Bytes ? core::describeBytes(given_.bytes) : nameOf(given_.type);
+    case Kind::Buffer:
+      return "a buffer of " + nameOf(given_.type);
+    case Kind::Svm:
+      return given_.object ? "a pointer to " + nameOf(given_.type) : "a null pointer";
+    case Kind::System:
+      return "a SystemPointer";
+    case Kind::Local:
+      return "LocalMemory";
+    case Kind::Sampler:
+      return "a Sampler";
+    case Kind::Image:
+      break;
+    }
+    const core::Image *image = Internals::coreOf(*static_cast<const Image *>(given_.object));
+    return image ? "an " + std::string(image->typeName()) : "an Image";
+  }
+
+  [[noreturn]] void fail(const std::string &problem) const {
+    throw Error(Code::InvalidArgument, kernel_.description().name + ": argument " + std::to_string(index_) +
+                                           " ('" + arg_.name + "') " + problem);
+  }
+  [[noreturn]] void failMismatch() const {
+    fail("expects " + describeExpected() + ", got " + describeGiven());
+  }
+
+  const core::Kernel &kernel_;
+  std::size_t index_;
+  const manifest::Arg &arg_;
+  const core::ParameterType &type_;
+  Internals::Operand given_;
+};
+
+core::NdRange bindRange(const core::Kernel &kernel, const Range &range) {
+  const unsigned dimensions = range.global.dimensions();
+  const auto checkDimensions = [&](const Extent &extent, const char *what) {
+    if (extent.dimensions() != 0 && extent.dimensions() != dimensions)
+      throw Error(Code::InvalidRange, kernel.description().name + ": the " + what + " has " +
+                                          std::to_string(extent.dimensions()) +
+                                          " dimensions, but the global size has " +
+                                          std::to_string(dimensions));
+  };
+  if (dimensions == 0)
+    throw Error(Code::InvalidRange, kernel.description().name + ": the range has no global size");
+  checkDimensions(range.local, "local size");
+  checkDimensions(range.offset, "offset");
+
+  core::NdRange bound;
+  bound.dimensions = dimensions;
+  bound.hasLocal = range.local.dimensions() != 0;
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
+    bound.global[dimension] = range.global[dimension];
+    bound.local[dimension] = bound.hasLocal ? range.local[dimension] : 1;
+    bound.offset[dimension] = range.offset[dimension];
+  }
+  return bound;
+}
+
+} // namespace
+
+BoundLaunch::BoundLaunch(const Kernel &kernel, const Range &range, std::span<const Argument> arguments)
+    : kernel_(Internals::coreOf(kernel)), args_(arguments.size()) {
+  const manifest::Kernel &description = kernel_.description();
+  if (arguments.size() != description.args.size())
+    throw Error(Code::InvalidArgument, description.name + ": expects " +
+                                           std::to_string(description.args.size()) + " arguments, got " +
+                                           std::to_string(arguments.size()) + "; it is " +
+                                           manifest::signatureOf(description));
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    args_[index] = ArgumentBinder(kernel_, index, arguments[index]).bind();
+  plan_ = kernel_.plan(bindRange(kernel_, range), args_.span(), Internals::preferenceOf(kernel));
+}
+
+} // namespace clptx::detail

@@ -1,0 +1,117 @@
+#include "api/Internals.h"
+#include "core/Program.h"
+#include "core/Transfer.h"
+#include "online/Compiler.h"
+
+namespace clptx {
+
+using detail::Code;
+using detail::Internals;
+
+namespace {
+
+std::size_t bytesOf(std::size_t count, std::size_t elementSize) {
+  if (count > PTRDIFF_MAX / elementSize)
+    throw Error(Code::OutOfMemory, "out of memory: cannot allocate " + std::to_string(count) +
+                                       " elements of " + core::describeBytes(elementSize));
+  return count * elementSize;
+}
+
+Program compileAndLoad(const Device &device, core::CompileRequest::Input input, std::string source,
+                       const BuildOptions &options) {
+  core::CompileResult result = core::compile({.input = input,
+                                              .source = std::move(source),
+                                              .options = options,
+                                              .computeCapability = device.computeCapability()});
+  const std::vector<std::string_view> modules(result.outputs.begin(), result.outputs.end());
+  return Internals::makeProgram(device,
+                                core::Program::load(Internals::coreOf(device), result.manifest, modules),
+                                std::move(result.log));
+}
+
+} // namespace
+
+Device::Device(int gpuIndex) : Device(core::Device::gpu(gpuIndex).defaultQueue()) {}
+Device::Device(std::string_view selector) : Device(core::Device::open(selector).defaultQueue()) {}
+
+Device Device::fromEnvironment(std::string_view fallback) {
+  return Device(core::Device::selectorFromEnvironment(fallback));
+}
+
+int Device::gpuCount() {
+  try {
+    return core::Driver::gpu().deviceCount;
+  } catch (const Error &) {
+    return 0;
+  }
+}
+
+const std::string &Device::name() const { return Internals::coreOf(*this).properties().name; }
+bool Device::isSimulator() const { return Internals::coreOf(*this).driver().isSimulator(); }
+int Device::computeCapability() const { return Internals::coreOf(*this).properties().computeCapability; }
+std::size_t Device::totalMemory() const { return Internals::coreOf(*this).properties().totalMemory; }
+std::size_t Device::freeMemory() const { return Internals::coreOf(*this).freeMemory(); }
+const Capabilities &Device::capabilities() const {
+  return Internals::coreOf(*this).properties().capabilities;
+}
+
+Program Device::load(const std::string &manifestPath) const {
+  return Internals::makeProgram(*this, core::Program::loadFile(Internals::coreOf(*this), manifestPath));
+}
+
+Program Device::loadFromMemory(std::string_view manifest, std::span<const std::string_view> modules) const {
+  return Internals::makeProgram(*this, core::Program::load(Internals::coreOf(*this), manifest, modules));
+}
+
+Program Device::build(std::string_view source, const BuildOptions &options) const {
+  return compileAndLoad(*this, core::CompileRequest::Input::Text, std::string(source), options);
+}
+
+Program Device::buildFile(const std::string &sourcePath, const BuildOptions &options) const {
+  return compileAndLoad(*this, core::CompileRequest::Input::File, sourcePath, options);
+}
+
+BufferBase Device::allocateBytes(std::size_t count, std::size_t elementSize, BufferOptions options) const {
+  return Internals::makeBuffer(
+      *this, core::Allocation::create(Internals::coreOf(*this), bytesOf(count, elementSize), options.memory),
+      options.access);
+}
+
+BufferBase Device::useHostBytes(std::span<std::byte> host, Access access) const {
+  auto allocation = core::Allocation::mirroring(Internals::coreOf(*this), host.size(), host.data());
+  core::copy(*queue_, core::awaited(), core::Place::in(allocation),
+             core::Place::onHost(queue_->device(), host.data()), {host.size(), 1, 1});
+  return Internals::makeBuffer(*this, std::move(allocation), access);
+}
+
+BufferBase Device::wrapBytes(std::uint64_t deviceAddress, std::size_t count, std::size_t elementSize) const {
+  return Internals::makeBuffer(
+      *this, core::Allocation::wrap(Internals::coreOf(*this), bytesOf(count, elementSize), deviceAddress),
+      Access::ReadWrite);
+}
+
+Image Device::createImage(const ImageDescription &description) const {
+  return Internals::makeImage(*this, std::make_shared<core::Image>(Internals::coreOf(*this), description));
+}
+
+Image Device::createImage(const ImageDescription &description, const BufferBase &pixels) const {
+  core::Device &device = Internals::coreOf(*this);
+  const Internals::View view = Internals::viewOf(pixels, device);
+  auto image = std::make_shared<core::Image>(device, description, view.allocation, view.offset);
+  if (const std::size_t needed = description.width * image->pixelSize(); needed > view.bytes)
+    throw Error(Code::InvalidArgument, "the image takes " + core::describeBytes(needed) +
+                                           ", but the buffer has " + core::describeBytes(view.bytes));
+  return Internals::makeImage(*this, std::move(image));
+}
+
+Queue Device::queue() const { return Internals::makeQueue(queue_); }
+Queue Device::createQueue() const {
+  return Internals::makeQueue(core::Queue::create(Internals::coreOf(*this)));
+}
+
+Queue Device::wrapStream(CUstream_st *stream) const {
+  return Internals::makeQueue(
+      core::Queue::wrap(Internals::coreOf(*this), reinterpret_cast<cuda::Stream>(stream)));
+}
+
+} // namespace clptx

@@ -1,0 +1,62 @@
+// One piece of memory that kernels can address, of any of OpenCL's kinds.
+#pragma once
+
+#include "core/Device.h"
+
+#include <clptx/svm.hpp>
+
+namespace clptx::core {
+
+class Allocation : public Resource {
+public:
+  using Pointer = std::shared_ptr<Allocation>;
+
+  static Pointer create(Device &device, std::size_t size, Memory memory);
+  /// Device memory that is mapped at `host`. The caller copies the first contents.
+  static Pointer mirroring(Device &device, std::size_t size, void *host);
+  static Pointer wrap(Device &device, std::size_t size, cuda::DevicePtr address);
+  static Pointer createSvm(Device &device, std::size_t size, Sharing sharing);
+
+  Allocation(Device &device, std::size_t size) : device_(device), size_(size) {}
+  ~Allocation() override;
+
+  Device &device() const { return device_; }
+  cuda::DevicePtr address() const { return address_; }
+  std::size_t size() const { return size_; }
+  Pointer share() { return std::static_pointer_cast<Allocation>(shared_from_this()); }
+
+  /// Whether the host sees a copy, which mapping and unmapping must bring up to date.
+  bool isMirrored() const { return isMirrored_; }
+  /// Where the host sees byte 0. Memory without such a place gets one, suited to mapping `mappedBytes`.
+  std::byte *hostView(std::size_t mappedBytes = 0);
+  /// The same bytes at an address that the driver can copy with.
+  std::byte *transferView() { return transferView_ ? transferView_ : hostView(); }
+  /// Whether the driver moves its pages between host and device.
+  bool isManaged() const { return isManaged_; }
+
+  /// Coarse SVM is the host's while this is set.
+  std::atomic<bool> isMapped{false};
+
+  /// Calls `callback` after the memory is released, the latest first.
+  void afterRelease(std::function<void()> callback);
+
+private:
+  void allocateOnDevice();
+  void allocatePinned();
+  void allocatePinnedInPlace();
+  void allocateManaged();
+  void allocateAtOneAddress();
+  void checkAllocation(cuda::Result result, const char *where);
+
+  Device &device_;
+  std::size_t size_;
+  cuda::DevicePtr address_ = 0;
+  std::byte *hostView_ = nullptr, *transferView_ = nullptr;
+  bool isMirrored_ = true, isManaged_ = false;
+
+  std::mutex mutex_;
+  /// Each step that succeeded adds its undoing, so a failure halfway leaks nothing.
+  std::vector<std::function<void()>> undo_, callbacks_;
+};
+
+} // namespace clptx::core

@@ -1,0 +1,87 @@
+// Small things that the whole core uses.
+#pragma once
+
+#include "manifest/Manifest.h"
+
+#include <clptx/error.hpp>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clptx::core {
+
+using manifest::Size3;
+using Code = Error::Code;
+
+constexpr std::uint64_t divideRoundingUp(std::uint64_t value, std::uint64_t divisor) {
+  return value / divisor + (value % divisor != 0);
+}
+
+constexpr std::uint64_t roundUp(std::uint64_t value, std::uint64_t multiple) {
+  return divideRoundingUp(value, multiple) * multiple;
+}
+
+constexpr std::uint64_t multiplySaturating(std::uint64_t a, std::uint64_t b) {
+  std::uint64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+constexpr std::uint64_t addSaturating(std::uint64_t a, std::uint64_t b) {
+  return a + b < a ? UINT64_MAX : a + b;
+}
+
+constexpr std::uint64_t volumeOf(const Size3 &size) {
+  return multiplySaturating(multiplySaturating(size[0], size[1]), size[2]);
+}
+
+inline std::uint64_t nowInNanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// Such as "640 x 480".
+std::string describeSize(const Size3 &size, unsigned dimensions);
+/// Such as "3145728 bytes (3.0 MiB)".
+std::string describeBytes(std::uint64_t bytes);
+
+/// For destructors, which have nobody to tell. A fault is not lost: the next call reports it again.
+template <class Action> void ignoringErrors(Action &&action) noexcept {
+  try {
+    std::forward<Action>(action)();
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch)
+  }
+}
+
+/// Something that commands use, and keep alive while they are held back or recorded.
+class Resource : public std::enable_shared_from_this<Resource> {
+public:
+  Resource() = default;
+  Resource(const Resource &) = delete;
+  Resource &operator=(const Resource &) = delete;
+  virtual ~Resource() = default;
+};
+
+/// Uninitialised room for `count` elements, on the stack unless there are unusually many.
+template <class T, std::size_t InlineCount> class ScratchArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+public:
+  explicit ScratchArray(std::size_t count) : count_(count) {
+    if (count > InlineCount)
+      overflow_.resize(count);
+  }
+
+  T *data() { return overflow_.empty() ? inline_ : overflow_.data(); }
+  T &operator[](std::size_t index) { return data()[index]; }
+  std::span<T> span() { return {data(), count_}; }
+
+private:
+  std::size_t count_;
+  std::vector<T> overflow_;
+  T inline_[InlineCount];
+};
+
+} // namespace clptx::core

@@ -1,0 +1,303 @@
+#include "core/Transfer.h"
+
+#include "core/Staging.h"
+#include "core/SvmRegistry.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace clptx::core {
+namespace {
+
+using cuda::MemoryType;
+
+/// The most that one pitch of cuMemcpy3D may be.
+constexpr std::size_t maxPitch = INT32_MAX;
+
+std::byte *hostPointer(const Place &place) { return reinterpret_cast<std::byte *>(place.address); }
+
+/// Host memory that the driver has not pinned, so that a copy occupies the calling thread.
+bool isPageable(Device &device, const Place &place, std::size_t bytes) {
+  if (place.type != MemoryType::Host)
+    return false;
+  const auto isKnown = [&](std::uint64_t address) {
+    unsigned type = 0;
+    return device.driver().cuPointerGetAttribute &&
+           device.driver().cuPointerGetAttribute(&type, cuda::PointerAttribute::MemoryType, address) ==
+               cuda::Result::Success;
+  };
+  return !isKnown(place.address) || !isKnown(place.address + bytes - 1);
+}
+
+void fillInPitches(Place &place, const Size3 &box) {
+  if (place.rowPitch == 0 || box[1] == 1)
+    place.rowPitch = box[0];
+  if (place.slicePitch == 0 || box[2] == 1)
+    place.slicePitch = place.rowPitch * box[1];
+}
+
+bool isContiguous(const Place &place, const Size3 &box) {
+  return place.type != MemoryType::Array && place.rowPitch == box[0] && place.slicePitch == box[0] * box[1];
+}
+
+Place movedBy(Place place, std::size_t rows, std::size_t slices) {
+  place.address += rows * place.rowPitch + slices * place.slicePitch;
+  place.arrayOrigin[1] += rows;
+  place.arrayOrigin[2] += slices;
+  return place;
+}
+
+void copyContiguous(Device &device, Stream &stream, const Place &to, const Place &from, std::size_t bytes) {
+  const Driver &driver = device.driver();
+  const bool toHost = to.type == MemoryType::Host, fromHost = from.type == MemoryType::Host;
+  if (toHost && fromHost) {
+    stream.wait();
+    std::memmove(hostPointer(to), hostPointer(from), bytes);
+  } else if (bytes >= Staging::worthwhileBytes && isPageable(device, toHost ? to : from, bytes)) {
+    stream.wait();
+    if (toHost)
+      device.staging().download(hostPointer(to), from.address, bytes);
+    else
+      device.staging().upload(to.address, hostPointer(from), bytes);
+  } else if (toHost) {
+    device.check(driver.cuMemcpyDtoHAsync(hostPointer(to), from.address, bytes, stream.handle()),
+                 "copy from the device");
+  } else if (fromHost) {
+    device.check(driver.cuMemcpyHtoDAsync(to.address, hostPointer(from), bytes, stream.handle()),
+                 "copy to the device");
+  } else {
+    device.check(driver.cuMemcpyDtoDAsync(to.address, from.address, bytes, stream.handle()),
+                 "copy on the device");
+  }
+}
+
+cuda::MemcpyEnd endOf(const Place &place) {
+  cuda::MemcpyEnd end{};
+  end.memoryType = place.type;
+  if (place.type == MemoryType::Array) {
+    end.array = place.array;
+    end.xInBytes = place.arrayOrigin[0];
+    end.y = place.arrayOrigin[1];
+    end.z = place.arrayOrigin[2];
+    return end;
+  }
+  if (place.type == MemoryType::Host)
+    end.host = hostPointer(place);
+  else
+    end.device = place.address;
+  end.pitch = place.rowPitch;
+  end.height = place.slicePitch / place.rowPitch;
+  return end;
+}
+
+void copyBox(Device &device, Stream &stream, Place to, Place from, const Size3 &box) {
+  fillInPitches(to, box);
+  fillInPitches(from, box);
+  if (isContiguous(to, box) && isContiguous(from, box)) {
+    copyContiguous(device, stream, to, from, volumeOf(box));
+    return;
+  }
+  // The driver takes slices of whole rows, and rows of a limited pitch. Other boxes go piece by piece.
+  const auto hasOddSlices = [](const Place &place) {
+    return place.slicePitch % place.rowPitch != 0 || place.rowPitch > maxPitch;
+  };
+  if (box[2] > 1 && (hasOddSlices(to) || hasOddSlices(from))) {
+    for (std::size_t slice = 0; slice < box[2]; ++slice)
+      copyBox(device, stream, movedBy(to, 0, slice), movedBy(from, 0, slice), {box[0], box[1], 1});
+  } else if (box[1] > 1 && std::max(to.rowPitch, from.rowPitch) > maxPitch) {
+    for (std::size_t row = 0; row < box[1]; ++row)
+      copyBox(device, stream, movedBy(to, row, 0), movedBy(from, row, 0), {box[0], 1, 1});
+  } else {
+    const cuda::Memcpy3d request{endOf(from), endOf(to), box[0], box[1], box[2]};
+    device.check(device.driver().cuMemcpy3DAsync(&request, stream.handle()), "copy a box");
+  }
+}
+
+void repeat(std::span<const std::byte> pattern, std::byte *to, std::size_t bytes) {
+  std::memcpy(to, pattern.data(), pattern.size());
+  for (std::size_t done = pattern.size(); done < bytes; done *= 2)
+    std::memcpy(to + done, to, std::min(done, bytes - done));
+}
+
+void fillOnDevice(Device &device, Stream &stream, cuda::DevicePtr to, std::span<const std::byte> pattern,
+                  std::size_t bytes) {
+  const Driver &driver = device.driver();
+  constexpr const char *action = "fill a buffer";
+  const auto repeatsEvery = [&](std::size_t period) {
+    return pattern.size() % period == 0 &&
+           std::equal(pattern.begin() + period, pattern.end(), pattern.begin());
+  };
+  if (repeatsEvery(1)) {
+    device.check(
+        driver.cuMemsetD8Async(to, std::to_integer<unsigned char>(pattern[0]), bytes, stream.handle()),
+        action);
+  } else if (to % 4 == 0 && repeatsEvery(4)) {
+    unsigned word = 0;
+    std::memcpy(&word, pattern.data(), sizeof word);
+    device.check(driver.cuMemsetD32Async(to, word, bytes / 4, stream.handle()), action);
+  } else {
+    // The driver has taken a pageable source by the time it returns. The device then doubles that seed.
+    std::vector<std::byte> seed(std::min<std::size_t>(bytes, roundUp(16384, pattern.size())));
+    repeat(pattern, seed.data(), seed.size());
+    device.check(driver.cuMemcpyHtoDAsync(to, seed.data(), seed.size(), stream.handle()), action);
+    for (std::size_t done = seed.size(); done < bytes; done *= 2)
+      device.check(driver.cuMemcpyDtoDAsync(to + done, to, std::min(done, bytes - done), stream.handle()),
+                   action);
+  }
+}
+
+void fillArray(Device &device, Stream &stream, const Place &to, std::span<const std::byte> pattern,
+               const Size3 &box) {
+  const Allocation::Pointer slice = Allocation::create(device, box[0] * box[1], Memory::Device);
+  fillOnDevice(device, stream, slice->address(), pattern, slice->size());
+  for (std::size_t index = 0; index < box[2]; ++index)
+    copyBox(device, stream, movedBy(to, 0, index), Place::in(slice), {box[0], box[1], 1});
+}
+
+Place hostSideOf(const Allocation::Pointer &allocation, std::size_t offset) {
+  Place place;
+  place.owner = allocation;
+  place.address = reinterpret_cast<std::uint64_t>(allocation->transferView() + offset);
+  return place;
+}
+
+} // namespace
+
+Place Place::in(const Allocation::Pointer &allocation, std::size_t offset) {
+  Place place;
+  place.owner = allocation;
+  place.type = MemoryType::Device;
+  place.address = allocation->address() + offset;
+  return place;
+}
+
+Place Place::in(const std::shared_ptr<Image> &image, const Size3 &origin) {
+  Place place;
+  place.owner = image;
+  place.type = image->array() ? MemoryType::Array : MemoryType::Device;
+  place.array = image->array();
+  place.arrayOrigin = {origin[0] * image->pixelSize(), origin[1], origin[2]};
+  place.address = image->array() ? 0 : image->parameter() + place.arrayOrigin[0];
+  return place;
+}
+
+Place Place::onHost(Device &device, const void *pointer) {
+  const auto address = reinterpret_cast<std::uint64_t>(pointer);
+  if (const Allocation::Pointer svm = device.svm().find(pointer))
+    return svm->isMirrored() ? hostSideOf(svm, address - svm->address()) : in(svm, address - svm->address());
+  Place place;
+  place.address = address;
+  return place;
+}
+
+Place Place::at(Device &device, const void *pointer) {
+  const Allocation::Pointer svm = device.svm().find(pointer);
+  const std::size_t offset = svm ? reinterpret_cast<std::uint64_t>(pointer) - svm->address() : 0;
+  return svm && !svm->isMapped ? in(svm, offset) : onHost(device, pointer);
+}
+
+Place Place::withPitches(std::size_t newRowPitch, std::size_t newSlicePitch, const Size3 &origin) const {
+  Place place = *this;
+  place.rowPitch = newRowPitch;
+  place.slicePitch = newSlicePitch;
+  place.address += origin[0] + origin[1] * newRowPitch + origin[2] * newSlicePitch;
+  return place;
+}
+
+bool overlap(Place a, Place b, const Size3 &box) {
+  if (volumeOf(box) == 0)
+    return false;
+  fillInPitches(a, box);
+  fillInPitches(b, box);
+  const auto rowStart = [&](const Place &place, std::uint64_t row) {
+    return place.address + row % box[1] * place.rowPitch + row / box[1] * place.slicePitch;
+  };
+  const std::uint64_t rows = box[1] * box[2];
+  if (rowStart(a, rows - 1) + box[0] <= b.address || rowStart(b, rows - 1) + box[0] <= a.address)
+    return false;
+  // Each box's rows ascend, so one pass over both finds any two that meet.
+  for (std::uint64_t rowOfA = 0, rowOfB = 0; rowOfA < rows && rowOfB < rows;) {
+    if (rowStart(a, rowOfA) + box[0] <= rowStart(b, rowOfB))
+      ++rowOfA;
+    else if (rowStart(b, rowOfB) + box[0] <= rowStart(a, rowOfA))
+      ++rowOfB;
+    else
+      return true;
+  }
+  return false;
+}
+
+void copy(Queue &queue, const Submission &submission, Place to, Place from, const Size3 &box) {
+  const std::size_t bytes = volumeOf(box);
+  if (bytes == 0) {
+    queue.mark(submission);
+    return;
+  }
+  // A copy that would occupy a caller who does not want to wait is left to the queue's thread. The driver
+  // buffers a small upload, and a small download takes no longer than handing it over, if nothing is ahead.
+  Device &device = queue.device();
+  bool occupiesHost = false;
+  if (submission.completion == Completion::Later) {
+    const Device::Scope scope(device);
+    occupiesHost = bytes >= Staging::worthwhileBytes
+                       ? isPageable(device, to, bytes) || isPageable(device, from, bytes)
+                       : isPageable(device, to, bytes) && !queue.isIdle();
+  }
+  queue.enqueue(
+      submission,
+      [&device, to = std::move(to), from = std::move(from), box](Stream &stream) {
+        copyBox(device, stream, to, from, box);
+      },
+      occupiesHost);
+}
+
+void fill(Queue &queue, const Submission &submission, Place to, std::span<const std::byte> pattern,
+          const Size3 &box) {
+  if (volumeOf(box) == 0) {
+    queue.mark(submission);
+    return;
+  }
+  queue.enqueue(submission, [&device = queue.device(), to = std::move(to),
+                             pattern = std::vector(pattern.begin(), pattern.end()), box](Stream &stream) {
+    if (to.type == MemoryType::Array) {
+      fillArray(device, stream, to, pattern, box);
+    } else if (to.type == MemoryType::Device) {
+      fillOnDevice(device, stream, to.address, pattern, box[0]);
+    } else {
+      stream.wait();
+      repeat(pattern, hostPointer(to), box[0]);
+    }
+  });
+}
+
+std::byte *map(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
+               std::size_t offset, std::size_t bytes, Access access) {
+  std::byte *host = allocation->hostView(bytes) + offset;
+  if (allocation->isMirrored() && access != Access::WriteOnly)
+    copy(queue, submission, hostSideOf(allocation, offset), Place::in(allocation, offset), {bytes, 1, 1});
+  else
+    prefetch(queue, submission, allocation, offset, bytes, /*toHost=*/true);
+  return host;
+}
+
+void unmap(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
+           std::size_t offset, std::size_t bytes, Access access) {
+  if (allocation->isMirrored() && access != Access::ReadOnly)
+    copy(queue, submission, Place::in(allocation, offset), hostSideOf(allocation, offset), {bytes, 1, 1});
+  else
+    prefetch(queue, submission, allocation, offset, bytes, /*toHost=*/false);
+}
+
+void prefetch(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
+              std::size_t offset, std::size_t bytes, bool toHost) {
+  queue.enqueue(submission, [allocation, offset, bytes, toHost](Stream &stream) {
+    Device &device = allocation->device();
+    if (allocation->isManaged() && bytes != 0 && device.driver().cuMemPrefetchAsync)
+      device.check(device.driver().cuMemPrefetchAsync(allocation->address() + offset, bytes,
+                                                      toHost ? cuda::deviceCpu : device.handle(),
+                                                      stream.handle()),
+                   "move shared virtual memory");
+  });
+}
+
+} // namespace clptx::core

@@ -1,0 +1,30 @@
+// Loads libcuda or the simulator. Neither is ever unloaded, since their threads outlive our objects.
+#pragma once
+
+#include "driver/DriverTable.h"
+#include "driver/SimulatorApi.h"
+
+#include <string>
+
+namespace clptx::core {
+
+struct Driver : cuda::DriverTable, sim::SimulatorTable {
+  /// Such as 12040 for CUDA 12.4.
+  int version = 0;
+  int deviceCount = 0;
+
+  bool isSimulator() const { return clptxSimGetFault != nullptr; }
+  std::string describe(cuda::Result result) const;
+  std::string versionText() const;
+
+  /// These throw NoDevice, with the reason, unless the driver starts and has a device.
+  static Driver start(cuda::GetProcAddress getProcAddress);
+  static const Driver &gpu();
+  static const Driver &simulator();
+};
+
+/// The file `name` in `folder` ("bin" or "lib") of the prefix that this library is in, or else beside it.
+/// Empty if there is none.
+std::string findInPrefix(const std::string &folder, const std::string &name);
+
+} // namespace clptx::core

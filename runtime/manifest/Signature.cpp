@@ -1,0 +1,37 @@
+#include "manifest/Signature.h"
+
+#include "manifest/JsonDocument.h"
+#include "manifest/Spellings.h"
+
+namespace clptx::manifest {
+
+std::string declarationOf(const Arg &arg) {
+  if (arg.kind == ArgKind::Value || arg.kind == ArgKind::Sampler)
+    return arg.type + " " + arg.name;
+  if (arg.kind == ArgKind::Image)
+    return std::string(nameOf(arg.access, imageAccessNames)) + " " + arg.type + " " + arg.name;
+  return std::string(nameOf(arg.kind, argKindNames)) +
+         (arg.isConst && arg.kind != ArgKind::Constant ? " const" : "") +
+         (arg.isVolatile ? " volatile " : " ") + arg.type + (arg.isRestrict ? " *restrict " : " *") +
+         arg.name;
+}
+
+std::string signatureOf(const Kernel &kernel) {
+  std::string parameters;
+  for (const Arg &arg : kernel.args)
+    parameters += (parameters.empty() ? "" : ", ") + declarationOf(arg);
+  return kernel.name + "(" + parameters + ")";
+}
+
+std::string describeUnknownKernel(const Manifest &manifest, std::string_view name) {
+  std::vector<std::string_view> names;
+  std::string known;
+  for (const Kernel &kernel : manifest.kernels) {
+    names.push_back(kernel.name);
+    known += (known.empty() ? "" : ", ") + kernel.name;
+  }
+  return "has no kernel '" + std::string(name) + "'; " +
+         (known.empty() ? "it has none" : "its kernels are " + known) + suggestionFor(name, names);
+}
+
+} // namespace clptx::manifest

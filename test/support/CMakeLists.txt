@@ -1,0 +1,39 @@
+# Needs the runtime, which a test links itself: libclptx, or its objects for a test of the internals.
+add_library(clptx_test_support STATIC Main.cpp TestSupport.cpp)
+target_include_directories(clptx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/runtime/include)
+target_link_libraries(clptx_test_support PUBLIC GTest::gtest)
+
+# clptx_add_device_test(<name> SOURCES ... [LIBRARIES ...] [SIM_ONLY] [INTERNAL])
+# Builds bin/<name> and registers it as <name>.sim and <name>.gpu, with those labels. Without a GPU the second
+# is skipped and says why. An INTERNAL test may include the runtime's own headers.
+function(clptx_add_device_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SIM_ONLY;INTERNAL" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE clptx_test_support ${arg_LIBRARIES}
+                                        $<IF:$<BOOL:${arg_INTERNAL}>,clptx_core,clptx::runtime>)
+  if(arg_INTERNAL)
+    target_link_libraries(${name} PRIVATE clptx_api)
+  endif()
+  foreach(tool clptx clptx_sim)
+    if(TARGET ${tool})
+      add_dependencies(${name} ${tool})
+    endif()
+  endforeach()
+  set(devices sim)
+  if(NOT arg_SIM_ONLY)
+    list(APPEND devices gpu)
+  endif()
+  foreach(device ${devices})
+    add_test(NAME ${name}.${device} COMMAND ${name})
+    set_tests_properties(${name}.${device} PROPERTIES LABELS ${device} ENVIRONMENT CLPTX_DEVICE=${device}
+                                                      SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+# clptx_add_test_data(<folder> <files>...) copies files to where test::sharedFile("test/<folder>/...") finds them.
+function(clptx_add_test_data folder)
+  foreach(file ${ARGN})
+    get_filename_component(name ${file} NAME)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/share/test/${folder}/${name} COPYONLY)
+  endforeach()
+endfunction()
