@@ -4,6 +4,7 @@
 #include "lowering/Aliasing.h"
 #include "lowering/BuiltinLibrary.h"
 #include "lowering/Constructors.h"
+#include "lowering/FloatAtomics.h"
 #include "lowering/FloatMath.h"
 #include "lowering/Images.h"
 #include "lowering/Inlining.h"
@@ -13,7 +14,9 @@
 #include "lowering/SupportChecks.h"
 #include "optimizer/ConstantBank.h"
 #include "optimizer/Finishing.h"
+#include "optimizer/NativeAtomics.h"
 #include "optimizer/Specialization.h"
+#include "optimizer/SpecializationHints.h"
 #include "optimizer/Variants.h"
 #include "support/Diagnostics.h"
 
@@ -54,12 +57,21 @@ void optimize(Program &program, const Workbench &bench) {
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
+    if (optimizes && bench.options.nativeAtomics) {
+      useNativeAtomics(function, bench);
+      if (isKernel(function) && function.hasFnAttribute(reorderingMark))
+        sumAcrossWarps(function, bench);
+    }
+    lowerFloatAtomics(function);
     settleFloatMath(function);
     if (optimizes && !isKernel(function))
       finishFunction(function, bench.passes);
   }
-  for (manifest::Kernel &kernel : program.manifest.kernels)
+  for (manifest::Kernel &kernel : program.manifest.kernels) {
+    if (optimizes && bench.options.remarks)
+      suggestSpecializations(program.functionOf(kernel), kernel, bench);
     buildVariants(program.functionOf(kernel), kernel, bench);
+  }
   removeUnreachable(module);
   if (optimizes)
     moveTablesToConstantBank(module, bench.passes);
@@ -77,7 +89,7 @@ void completeObject(Program &object, const Options &options, bool wholeProgram) 
   redirectMathIntrinsics(module);
   linkBuiltins(module, options.math);
   prepareImages(module);
-  applySubnormalMode(module, options.math);
+  applyMathOptions(module, options.math);
 }
 
 void checkObject(Program &object, Diagnostics &diagnostics) {

@@ -2,6 +2,8 @@
 
 #include "support/IrWalks.h"
 
+#include <llvm/Support/Regex.h>
+
 using namespace llvm;
 using clptx::manifest::ArgKind;
 
@@ -10,9 +12,9 @@ namespace clptx {
 bool synchronises(const Instruction &instruction) {
   if (instruction.isAtomic() || instruction.isVolatile())
     return true;
+  static const Regex touchesMemory("(^|[^[:alnum:]_])(m?bar|membar|fence|atom|red\\.|ldu?\\.|st\\.|cp\\.)");
   if (const StringRef ptx = inlinePtx(instruction); !ptx.empty())
-    return any_of(ArrayRef<StringRef>{"bar", "fence", "atom", "red.", "ld.", "st.", "cp."},
-                  [&](StringRef word) { return ptx.contains(word); });
+    return touchesMemory.match(ptx);
   StringRef name = calleeName(instruction);
   return name.consume_front("llvm.nvvm.") && (name.contains("bar") || name.starts_with("fence") ||
                                               name.starts_with("atomic") || name.starts_with("cp."));

@@ -138,12 +138,14 @@ void redirectMathIntrinsics(Module &module) {
     }
 }
 
-void applySubnormalMode(Module &module, const MathOptions &math) {
+void applyMathOptions(Module &module, const MathOptions &math) {
   for (Function &function : module) {
     function.removeFnAttr("denormal-fp-math");
     function.removeFnAttr("denormal-fp-math-f32");
     if (math.flushSubnormals && !function.isDeclaration())
       function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    if (math.unsafe && !function.isDeclaration())
+      function.addFnAttr(reorderingMark);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "lowering/WorkItems.h"
 #include "support/IrWalks.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/Regex.h>
 
 using namespace llvm;
@@ -22,10 +23,7 @@ bool readsHardwareIds(const Instruction &instruction) {
 bool usesGroups(const Instruction &instruction) {
   if (const std::optional<Query> query = queryOf(instruction))
     return !is_contained({Query::WorkDim, Query::GlobalSize, Query::GlobalId, Query::GlobalOffset}, *query);
-  return seesHardware(instruction) || any_of(instruction.operand_values(), [](const Value *operand) {
-           return operand->getType()->isPointerTy() &&
-                  operand->getType()->getPointerAddressSpace() == sharedSpace;
-         });
+  return seesHardware(instruction) || touchesLocalMemory(instruction);
 }
 
 } // namespace
@@ -51,6 +49,15 @@ bool seesHardware(const Instruction &instruction) {
   const StringRef name = calleeName(instruction);
   return name.starts_with("llvm.nvvm.read.ptx.sreg") ||
          (name.starts_with("llvm.") && cast<CallInst>(instruction).getCalledFunction()->isConvergent());
+}
+
+bool touchesLocalMemory(const Instruction &instruction) {
+  return any_of(instruction.operand_values(), [](const Value *operand) {
+    const Type *type = operand->getType();
+    return type->isPointerTy() &&
+           (type->getPointerAddressSpace() == sharedSpace ||
+            getUnderlyingObject(operand)->getType()->getPointerAddressSpace() == sharedSpace);
+  });
 }
 
 void recordTraits(Program &program) {

@@ -14,6 +14,8 @@ void recordHardwareIdReaders(Program &program);
 /// Whether the instruction can tell which work-items share a group, a warp or a thread.
 bool seesHardware(const llvm::Instruction &instruction);
 
+bool touchesLocalMemory(const llvm::Instruction &instruction);
+
 /// Runs on simplified kernels.
 void recordTraits(Program &program);
 

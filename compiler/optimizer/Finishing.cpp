@@ -42,15 +42,20 @@ bool computesInHalf(Function &function) {
 
 } // namespace
 
-void finishFunction(Function &function, PassRunner &passes) {
-  std::string pipeline = "early-cse,instcombine<no-verify-fixpoint>";
-  if (chooseUnrolling(function, passes.analyses()))
-    pipeline += ",loop-mssa(licm<allowspeculation>),loop-unroll<O3>,sroa,early-cse<memssa>,instcombine<no-"
-                "verify-fixpoint>";
+void finishFunction(Function &function, PassRunner &passes, function_ref<void()> afterUnrolling) {
+  const std::string tidy = "early-cse<memssa>,instcombine<no-verify-fixpoint>";
+  const std::string hoist = ",loop-mssa(licm<allowspeculation>)";
+  passes.run(function, tidy);
+  if (chooseUnrolling(function, passes.analyses())) {
+    passes.run(function, "loop-simplify" + hoist + ",loop-unroll<O3>,sroa");
+    if (afterUnrolling)
+      afterUnrolling();
+    passes.run(function, afterUnrolling ? tidy + hoist : tidy);
+  }
   // Half is the one type of which an instruction takes two.
   if (computesInHalf(function))
-    pipeline += ",slp-vectorizer";
-  passes.run(function, pipeline + ",infer-alignment,div-rem-pairs,simplifycfg");
+    passes.run(function, "slp-vectorizer");
+  passes.run(function, "infer-alignment,div-rem-pairs,simplifycfg");
 }
 
 } // namespace clptx

@@ -3,11 +3,12 @@
 #include "lowering/FloatMath.h"
 #include "lowering/Signature.h"
 #include "lowering/WorkItems.h"
+#include "optimizer/FastVariant.h"
 #include "optimizer/Finishing.h"
+#include "optimizer/RegularRange.h"
 #include "optimizer/Specialization.h"
 #include "support/IrWalks.h"
 
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -23,10 +24,6 @@ Function &copyOf(Function &original, const Twine &name) {
   return *copy;
 }
 
-void setLaunchBound(Function &entry, StringRef attribute, const manifest::Size3 &size) {
-  entry.addFnAttr(attribute, formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
-}
-
 class VariantBuilder {
 public:
   VariantBuilder(Function &function, manifest::Kernel &kernel, const Workbench &bench)
@@ -38,6 +35,7 @@ public:
     markApproximations(function_);
     for (const Combination &combination : combinationsFor(kernel_, bench_.options))
       addSpecialized(combination);
+    addFast(function_, {});
 
     Function *fallback = kernel_.readsHardwareIds ? nullptr : &copyOf(function_, kernel_.name + "$any");
     if (any_of(kernel_.needsRuntime, [](StringRef reason) { return reason != "constructors"; })) {
@@ -56,20 +54,26 @@ private:
     substituteValues(entry, combination);
     if (optimizes_)
       bench_.passes.simplify(entry);
+    addFast(entry, combination);
     addRegular(entry, combination);
   }
 
+  void addFast(Function &source, const std::vector<Condition> &conditions) {
+    if (!optimizes_ || !(bench_.options.mergeWorkItems || bench_.options.launchVariants))
+      return;
+    Function &entry = copyOf(source, source.getName() + "$fast");
+    if (std::optional<manifest::Variant> variant = makeFastVariant(entry, kernel_, bench_)) {
+      variant->when.insert(variant->when.begin(), conditions.begin(), conditions.end());
+      add(entry, std::move(*variant));
+    } else {
+      entry.eraseFromParent();
+    }
+  }
+
   void addRegular(Function &entry, std::vector<Condition> conditions) {
-    const std::optional<manifest::Size3> &required = kernel_.requiredWorkGroupSize;
-    const bool learnsSize =
-        required && any_of(instructions(entry), [](const Instruction &instruction) {
-          return queryOf(instruction) == Query::LocalSize || queryOf(instruction) == Query::EnqueuedLocalSize;
-        });
-    lowerForRegularRange(entry, required);
-    if (required)
-      setLaunchBound(entry, "nvvm.reqntid", *required);
-    if (learnsSize && optimizes_)
-      bench_.passes.simplify(entry);
+    lowerAsRegular(entry, kernel_, bench_);
+    if (optimizes_)
+      finishFunction(entry, bench_.passes);
     conditions.push_back({.kind = Condition::Kind::RegularRange});
     add(entry, {.when = std::move(conditions)});
   }
@@ -78,12 +82,12 @@ private:
     lowerForAnyRange(entry);
     if (kernel_.requiredWorkGroupSize)
       setLaunchBound(entry, "nvvm.maxntid", *kernel_.requiredWorkGroupSize);
+    if (optimizes_)
+      finishFunction(entry, bench_.passes);
     add(entry, {});
   }
 
   void add(Function &entry, manifest::Variant variant) {
-    if (optimizes_)
-      finishFunction(entry, bench_.passes);
     hideNewConstants(entry);
     variant.entry = entry.getName();
     variant.hidden = lowerSignature(entry, kernel_);

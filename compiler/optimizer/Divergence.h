@@ -1,0 +1,72 @@
+// Which values and branches differ between the work-items of one thread, its lanes.
+#pragma once
+
+#include "optimizer/Polynomial.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/PassManager.h>
+
+#include <list>
+
+namespace llvm {
+class DominatorTree;
+class LoopInfo;
+class PostDominatorTree;
+} // namespace llvm
+
+namespace clptx {
+
+/// Code that the lanes must run one after another: the terminator of `entry`, and all that lies before
+/// `exit`.
+struct SerialRegion {
+  llvm::BasicBlock *entry = nullptr;
+  llvm::BasicBlock *exit = nullptr;
+  llvm::SmallSetVector<llvm::BasicBlock *, 8> blocks;
+
+  bool holdsTerminatorOf(llvm::BasicBlock *block) const { return block == entry || blocks.contains(block); }
+};
+
+/// A branch that differs between lanes is either a guard or in a serial region. Lanes disagree at a guard
+/// only near a border, and nothing has been stored by then, so a thread that meets that can start again, lane
+/// by lane.
+class Divergence {
+public:
+  /// The lanes differ in `id` alone.
+  Divergence(llvm::Function &function, llvm::Instruction &id, llvm::FunctionAnalysisManager &analyses);
+
+  /// False if some branch is neither.
+  bool isStructured() const { return structured_; }
+  bool varies(const llvm::Value *value) const { return varying_.contains(value); }
+  bool isGuard(const llvm::BasicBlock *block) const { return guards_.contains(block); }
+  const std::list<SerialRegion> &regions() const { return regions_; }
+  /// The region that holds the block's terminator, or null.
+  const SerialRegion *regionOf(llvm::BasicBlock *block) const;
+
+  /// Sees through loop counters and clamps, which is good enough to judge how lanes lie in memory.
+  IndexAnalysis &estimates() { return *estimates_; }
+  /// Whether the polynomial, from estimates(), differs between lanes.
+  bool varies(const Polynomial &polynomial) const;
+
+private:
+  void markVarying(llvm::Value &root);
+  void resetEstimates();
+  bool classifyBranches();
+  bool isGuardCondition(llvm::Value &condition, const llvm::BasicBlock &block);
+  bool isSmooth(llvm::Value &value, llvm::SmallPtrSetImpl<llvm::Value *> &seen) const;
+  std::optional<SerialRegion> regionAround(llvm::BasicBlock &block) const;
+  bool add(SerialRegion region);
+
+  llvm::Function &function_;
+  const llvm::Instruction &id_;
+  const llvm::DominatorTree &dominators_;
+  const llvm::PostDominatorTree &postDominators_;
+  const llvm::LoopInfo &loops_;
+  llvm::SmallPtrSet<const llvm::Value *, 32> varying_;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> guards_;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> afterEffects_;
+  std::list<SerialRegion> regions_;
+  std::optional<IndexAnalysis> estimates_;
+  bool structured_ = true;
+};
+
+} // namespace clptx

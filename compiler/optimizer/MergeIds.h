@@ -1,0 +1,28 @@
+// A merged variant knows no groups, so it works out every work-item function from the global id.
+#pragma once
+
+#include "manifest/Manifest.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace clptx {
+
+/// Ids fit 32 bits with room for a block that hangs over the edge.
+inline constexpr uint64_t maxMergedSize = (uint64_t{1} << 31) - (uint64_t{1} << 16);
+
+/// Why the kernel's work-items must keep a thread each, and the instruction that shows it.
+struct Obstacle {
+  const llvm::Instruction *where;
+  llvm::StringRef reason;
+};
+std::optional<Obstacle> findMergeObstacle(llvm::Function &kernel);
+
+/// Replaces every query by arithmetic on 32-bit placeholders for the global id, and on hidden arguments.
+/// Returns the condition on the range under which that is right.
+manifest::Condition expressByGlobalIds(llvm::Function &entry, const manifest::Kernel &kernel);
+
+/// For each dimension its placeholder, or null if the kernel has no use for it.
+using ItemIds = std::array<llvm::CallInst *, 3>;
+ItemIds findItemIds(llvm::Function &entry);
+
+} // namespace clptx

@@ -1,0 +1,232 @@
+#include "optimizer/NativeAtomics.h"
+
+#include "lowering/FloatAtomics.h"
+#include "lowering/WorkItems.h"
+#include "optimizer/SwapLoops.h"
+#include "support/Diagnostics.h"
+#include "support/IrWalks.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+constexpr StringRef passName = "native-atomics";
+
+/// Computes `value` again, with the replacements that are known and for the instructions in `affected`.
+Value *recompute(IRBuilderBase &builder, Value *value, DenseMap<Value *, Value *> &replacements,
+                 function_ref<bool(Instruction *)> affected) {
+  if (Value *known = replacements.lookup(value))
+    return known;
+  auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || !affected(instruction))
+    return value;
+  Instruction *twin = instruction->clone();
+  for (Use &operand : twin->operands())
+    operand.set(recompute(builder, operand, replacements, affected));
+  return replacements[value] = builder.Insert(twin);
+}
+
+Value *applyFormula(IRBuilderBase &builder, const Update &update, Value *old) {
+  DenseMap<Value *, Value *> replacements{{update.old, old}};
+  return recompute(builder, update.formula, replacements, [&](Instruction *part) {
+    return part == update.formula ||
+           (isa<SelectInst>(update.formula) && part == update.formula->getOperand(0));
+  });
+}
+
+Value *createUpdate(IRBuilderBase &builder, const Attempt &attempt) {
+  const Update &update = attempt.update;
+  Value *pointer = attempt.swap->getPointerOperand();
+  const SyncScope::ID scope = attempt.swap->getSyncScopeID();
+  if (update.operation == AtomicRMWInst::FMax || update.operation == AtomicRMWInst::FMin)
+    return createAtomicExtreme(builder, update.operation == AtomicRMWInst::FMax, pointer, update.operand,
+                               scope,
+                               [&](IRBuilderBase &at, Value *old) { return applyFormula(at, update, old); });
+  Value *operand = update.factor ? builder.CreateFMul(update.operand, update.factor) : update.operand;
+  return builder.CreateAtomicRMW(update.operation, pointer, operand, attempt.swap->getAlign(),
+                                 AtomicOrdering::Monotonic, scope);
+}
+
+void replace(const Attempt &attempt, const DominatorTree &dominators) {
+  AtomicCmpXchgInst &swap = *attempt.swap;
+  SmallVector<Use *> laterUses;
+  for (Instruction *guess : attempt.guesses)
+    for (Use &use : guess->uses())
+      if (dominators.dominates(&swap, use))
+        laterUses.push_back(&use);
+
+  IRBuilder<> builder(&swap);
+  Value *old = createUpdate(builder, attempt);
+  DenseMap<Value *, Value *> replacements;
+  for (Instruction *guess : attempt.oldValues)
+    replacements[guess] = builder.CreateBitCast(old, guess->getType());
+  for (Instruction *guess : attempt.newValues)
+    replacements[guess] = builder.CreateBitCast(applyFormula(builder, attempt.update, old), guess->getType());
+  // What the source takes for the stored value must be what the hardware stored: the sum with a rounded
+  // product.
+  if (const Update &update = attempt.update; update.factor)
+    replacements[update.formula] = builder.CreateFAdd(old, cast<AtomicRMWInst>(old)->getValOperand());
+  else if (isa<FPMathOperator>(update.formula))
+    update.formula->setHasAllowContract(false);
+  SmallVector<Value *> values;
+  for (const Use *use : laterUses)
+    values.push_back(recompute(builder, use->get(), replacements,
+                               [&](Instruction *part) { return attempt.guesses.contains(part); }));
+  for (const auto [use, value] : zip(laterUses, values))
+    use->set(value);
+
+  Value *outcome = builder.CreateInsertValue(
+      PoisonValue::get(swap.getType()), builder.CreateBitCast(old, swap.getCompareOperand()->getType()), 0);
+  attempt.test->setCondition(builder.getInt1(attempt.successSide == 0));
+  replaceAndErase(swap, builder.CreateInsertValue(outcome, builder.getTrue(), 1));
+}
+
+/// The loop's reads are volatile or atomic, so LLVM would keep them.
+SmallVector<WeakTrackingVH> readsFeeding(const Attempt &attempt) {
+  SmallVector<WeakTrackingVH> reads;
+  for (Instruction *guess : attempt.oldValues) {
+    SmallVector<Value *, 2> sources{guess};
+    if (isa<PHINode>(guess))
+      sources.assign(guess->value_op_begin(), guess->value_op_end());
+    for (Value *source : sources)
+      if (isReadOf(*withoutBitCasts(source), *attempt.swap->getPointerOperand()))
+        reads.emplace_back(withoutBitCasts(source));
+  }
+  return reads;
+}
+
+/// LLVM's loop rotation copies the first attempt in front of the loop.
+AtomicCmpXchgInst *attemptBefore(const Loop &loop, const AtomicCmpXchgInst &swap) {
+  BasicBlock *before = loop.getLoopPredecessor();
+  if (before && before->getSingleSuccessor())
+    before = before->getSinglePredecessor();
+  if (before)
+    for (Instruction &instruction : reverse(*before))
+      if (auto *first = dyn_cast<AtomicCmpXchgInst>(&instruction))
+        return first->getPointerOperand()->stripPointerCasts() ==
+                       swap.getPointerOperand()->stripPointerCasts()
+                   ? first
+                   : nullptr;
+  return nullptr;
+}
+
+bool isSameInWarp(const Value &value, unsigned depth = 0) {
+  if (isa<Constant, Argument>(value))
+    return true;
+  const std::optional<Query> query = queryOf(value);
+  const bool passesOn = query ? query != Query::GlobalId && query != Query::LocalId
+                              : isa<GetElementPtrInst, CastInst, BinaryOperator>(value);
+  return passesOn && depth < 8 &&
+         all_of(
+             cast<User>(value).operand_values(),
+             [&](const Value *operand) { return isSameInWarp(*operand, depth + 1); });
+}
+
+Value *shuffleDown(IRBuilderBase &builder, Value *number, unsigned distance) {
+  const unsigned words = number->getType()->getPrimitiveSizeInBits() / 32;
+  Value *parts = builder.CreateBitCast(number, FixedVectorType::get(builder.getInt32Ty(), words));
+  for (unsigned word = 0; word < words; ++word)
+    parts = builder.CreateInsertElement(
+        parts,
+        builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_down_i32,
+                                {builder.getInt32(~0U), builder.CreateExtractElement(parts, word),
+                                 builder.getInt32(distance), builder.getInt32(31)}),
+        word);
+  return builder.CreateBitCast(parts, number->getType());
+}
+
+void sumFirst(AtomicRMWInst &add) {
+  IRBuilder<> builder(&add);
+  Value *wholeWarp =
+      builder.CreateICmpEQ(builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}), builder.getInt32(~0U));
+  Value *firstLane = builder.CreateIsNull(builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {}));
+  BasicBlock *before = add.getParent();
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(wholeWarp, add.getIterator(), false));
+  BasicBlock *summing = builder.GetInsertBlock();
+  Value *sum = add.getValOperand();
+  for (unsigned distance = 16; distance > 0; distance /= 2)
+    sum = builder.CreateFAdd(sum, shuffleDown(builder, sum, distance));
+
+  builder.SetInsertPoint(&add);
+  PHINode *addend = builder.CreatePHI(sum->getType(), 2);
+  addend->addIncoming(add.getValOperand(), before);
+  addend->addIncoming(sum, summing);
+  add.setOperand(1, addend);
+  Value *adds = builder.CreateOr(firstLane, builder.CreateNot(wholeWarp));
+  Instruction *next = add.getNextNode();
+  add.moveBefore(SplitBlockAndInsertIfThen(adds, add.getIterator(), false)->getIterator());
+
+  // A work-item may go on to fence or read, and counts on its own addition having been made.
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(wholeWarp, next->getIterator(), false));
+  builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(~0U)});
+}
+
+} // namespace
+
+void useNativeAtomics(Function &function, const Workbench &bench) {
+  if (instructionsOfType<AtomicCmpXchgInst>(function).empty())
+    return;
+  bench.passes.run(function, "loop-simplify");
+  const SmallVector<WeakVH> swaps(
+      make_pointer_range(make_filter_range(instructions(function), [](const Instruction &instruction) {
+        return isa<AtomicCmpXchgInst>(instruction);
+      })));
+  SmallVector<WeakTrackingVH> reads;
+  SmallVector<std::pair<WeakVH, std::pair<Place, StringRef>>> kept;
+  const auto convert = [&](const Attempt &attempt, const DominatorTree &dominators) {
+    append_range(reads, readsFeeding(attempt));
+    replace(attempt, dominators);
+  };
+
+  for (Value *handle : swaps) {
+    auto *swap = cast_or_null<AtomicCmpXchgInst>(handle);
+    DominatorTree dominators(function);
+    const LoopInfo loops(dominators);
+    const Loop *loop = swap ? loops.getLoopFor(swap->getParent()) : nullptr;
+    if (!loop)
+      continue;
+    const auto [attempt, reason] = recognizeAttempt(*swap, loop, dominators);
+    if (!attempt) {
+      kept.push_back({swap, {*swap, reason}});
+      continue;
+    }
+    bench.diagnostics.remark(passName, *swap,
+                             "this compare-and-swap loop is now one atomic " +
+                                 AtomicRMWInst::getOperationName(attempt->update.operation));
+    AtomicCmpXchgInst *first = attemptBefore(*loop, *swap);
+    convert(*attempt, dominators);
+    dominators.recalculate(function);
+    if (first)
+      if (const std::optional<Attempt> firstAttempt = recognizeAttempt(*first, nullptr, dominators).attempt)
+        convert(*firstAttempt, dominators);
+  }
+  for (const auto &[swap, remark] : kept)
+    if (swap)
+      bench.diagnostics.remark(passName, remark.first, "this compare-and-swap loop stays: " + remark.second);
+
+  bench.passes.run(function, "simplifycfg,instcombine<no-verify-fixpoint>,adce");
+  for (Value *read : reads)
+    if (isa_and_nonnull<LoadInst, AtomicRMWInst>(read) && read->use_empty())
+      cast<Instruction>(read)->eraseFromParent();
+}
+
+void sumAcrossWarps(Function &kernel, const Workbench &bench) {
+  for (AtomicRMWInst *add : instructionsOfType<AtomicRMWInst>(kernel)) {
+    const bool sums =
+        add->getOperation() == AtomicRMWInst::FAdd || add->getOperation() == AtomicRMWInst::FSub;
+    if (!sums || !add->use_empty() || !(add->getType()->isFloatTy() || add->getType()->isDoubleTy()) ||
+        !isSameInWarp(*add->getPointerOperand()))
+      continue;
+    bench.diagnostics.remark(passName, *add, "each warp sums its values first, and adds once");
+    sumFirst(*add);
+  }
+}
+
+} // namespace clptx
