@@ -1,0 +1,13 @@
+find_package(OpenCL REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp suites/*.cpp)
+add_executable(clptx-bench ${sources})
+target_include_directories(clptx-bench PRIVATE . ${PROJECT_SOURCE_DIR}/kernels)
+target_link_libraries(clptx-bench PRIVATE clptx::runtime clptx_manifest OpenCL::OpenCL nlohmann_json::nlohmann_json
+                                          CLI11::CLI11 ${CMAKE_DL_LIBS})
+add_dependencies(clptx-bench clptx clptx_sim)
+
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
+clptx_share(bench ${kernels})

@@ -18,3 +18,11 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CLPTX_WERROR}>:-Werror>)
+
+# Puts files in share/clptx/<folder> of the build tree, from where they are installed.
+function(clptx_share folder)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/share/clptx/${folder}/${name} COPYONLY)
+  endforeach()
+endfunction()
