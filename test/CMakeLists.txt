@@ -5,3 +5,5 @@ add_compile_options(-O0)
 
 add_subdirectory(support)
 add_subdirectory(sim)
+add_subdirectory(runtime)
+add_subdirectory(cli)

@@ -157,9 +157,9 @@ std::string JsonDocument::placeOf(const Json &value) const {
   return fileName_ + ":" + std::to_string(Scanner(text_, path).line()) + (path.empty() ? "" : ": " + path);
 }
 
-void JsonValue::fail(const std::string &problem) const {
-  throw Error(document_->placeOf(*value_) + ": " + problem);
-}
+std::string JsonValue::place() const { return document_->placeOf(*value_); }
+
+void JsonValue::fail(const std::string &problem) const { throw Error(place() + ": " + problem); }
 
 void JsonValue::failExpecting(std::string_view expected) const {
   fail("expected " + std::string(expected) + ", got " +

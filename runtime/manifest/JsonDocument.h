@@ -28,6 +28,8 @@ public:
   JsonValue(const JsonDocument &document, const nlohmann::json &value)
       : document_(&document), value_(&value) {}
 
+  /// Such as "a.json:12: kernels[0].name".
+  std::string place() const;
   [[noreturn]] void fail(const std::string &problem) const;
 
   bool isString() const;
@@ -73,7 +75,6 @@ public:
   ~JsonDocument();
 
   JsonValue root() const { return {*this, *root_}; }
-  /// Such as "a.json:12: kernels[0].name".
   std::string placeOf(const nlohmann::json &value) const;
 
 private:

@@ -56,8 +56,8 @@ Arg readArg(const JsonValue &json, std::size_t index) {
   const std::uint32_t natural = naturalSize(arg);
   arg.size = natural && !json.find("size") ? natural : json["size"].number(0, maxParameterBytes);
   if (natural && arg.size != natural && !(arg.kind == ArgKind::Local && arg.size == 8))
-    json["size"].fail("a " + (arg.kind == ArgKind::Value ? arg.type : json["kind"].string() + " argument") +
-                      " takes " + std::to_string(natural) + " bytes");
+    json["size"].fail((arg.kind == ArgKind::Value ? arg.type : "this kind of argument") + " takes " +
+                      std::to_string(natural) + " bytes");
   arg.align = natural && !json.find("align") ? arg.size : json["align"].number(1, maxParameterBytes);
   readAlignment(json, "align", arg.align);
 

@@ -1,0 +1,13 @@
+/* The one copy of stb's picture codecs. */
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_NO_STDIO
+#define STBI_FAILURE_USERMSG
+#define STB_IMAGE_IMPLEMENTATION
+#include <stb_image.h>
+
+#define STBI_WRITE_NO_STDIO
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image_write.h>
+
+unsigned clptxPngChecksum(unsigned char *bytes, int count) { return stbiw__crc32(bytes, count); }

@@ -1,0 +1,124 @@
+// Compiling at run time, and its cache.
+#include "support/TestSupport.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <sys/stat.h>
+#include <thread>
+
+namespace clptx::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *usesHeader = "#include \"value.h\"\nkernel void k(global int *out) { *out = VALUE; }";
+
+int resultOf(const Program &program) {
+  const auto out = device().allocate<int>(1);
+  program.kernel("k").launch({{1}}, out);
+  return out.download()[0];
+}
+
+class Build : public testing::Test {
+protected:
+  Build() {
+    setenv("CLPTX_CACHE_DIR", (folder / "cache").c_str(), 1);
+    setenv("CLPTX_CACHE_MIB", "1", 1);
+  }
+  ~Build() override { setenv("CLPTX_CACHE_MIB", "0", 1); }
+
+  std::vector<fs::path> entries() const { return {fs::directory_iterator(folder / "cache/programs"), {}}; }
+
+  /// Whether `build` gives `expected` without the compiler, which could not run for want of a temporary
+  /// folder.
+  template <class Action> static bool isHit(int expected, Action build) {
+    const std::string saved = fs::temp_directory_path();
+    setenv("TMPDIR", "/nonexistent", 1);
+    const std::string error = errorOf([&] { EXPECT_EQ(resultOf(build()), expected); });
+    setenv("TMPDIR", saved.c_str(), 1);
+    return error.find("cannot make a temporary folder") == std::string::npos;
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Build, TakesOptionsAndHeadersFromMemory) {
+  for (const int base : {10, 20}) {
+    for (const int extra : {1, 2}) {
+      const BuildOptions options{{"-DBASE=" + std::to_string(base)},
+                                 {{"value.h", "#include \"a b/extra.h\"\n#define VALUE BASE + EXTRA"},
+                                  {"a b/extra.h", "#define EXTRA " + std::to_string(extra)}}};
+      EXPECT_EQ(resultOf(device().build(usesHeader, options)), base + extra);
+      EXPECT_TRUE(isHit(base + extra, [&] { return device().build(usesHeader, options); }));
+    }
+  }
+  EXPECT_TRUE(contains(errorOf([] { device().build("", {.headers = {{"../x.h", ""}}}); }),
+                       "must be a relative path"));
+}
+
+TEST_F(Build, DiagnosticsComeBackAsText) {
+  EXPECT_TRUE(
+      contains(errorOf([] { device().build(usesHeader, {.headers = {{"value.h", "\n#error broken"}}}); }),
+               "\nvalue.h:2:2: error: broken"));
+  EXPECT_TRUE(contains(errorOf([] { device().build("", {{"--no-such-option"}}); }), "--no-such-option"));
+  EXPECT_TRUE(contains(errorOf([&] { device().buildFile(folder / "absent.cl"); }), "absent.cl"));
+  for (int round = 0; round < 2; ++round)
+    EXPECT_TRUE(
+        contains(device().build("#warning careful\nkernel void k() {}").buildLog(), "warning: careful"));
+}
+
+TEST_F(Build, AChangedOrShadowingHeaderIsNoticed) {
+  const std::string source = folder.write("a #$ b/k.cl", usesHeader);
+  const BuildOptions options{{"-I", folder / "first", "-I" + folder / "sec ond#$"}};
+  const auto build = [&] { return device().buildFile(source, options); };
+  int value = 0;
+  for (const char *place : {"sec ond#$", "sec ond#$", "first", "a #$ b"}) {
+    folder.write(place + std::string("/value.h"), "#define VALUE " + std::to_string(++value));
+    EXPECT_EQ(resultOf(build()), value);
+    EXPECT_TRUE(isHit(value, build));
+  }
+  folder.write("a #$ b/k.cl", "kernel void k(global int *out) { *out = 99; }");
+  EXPECT_EQ(resultOf(build()), 99);
+}
+
+TEST_F(Build, ADamagedEntryIsRebuilt) {
+  const auto build = [] { return device().build("kernel void k(global int *out) { *out = 1234567; }"); };
+  build();
+  const fs::path entry = entries().at(0);
+  std::string bytes = readFile(entry);
+  bytes[bytes.rfind("1234567")] = '9';
+  for (const std::string &damaged : {bytes, bytes.substr(0, 100), std::string()}) {
+    folder.write("cache/programs/" + entry.filename().string(), damaged);
+    EXPECT_EQ(resultOf(build()), 1234567);
+    EXPECT_TRUE(isHit(1234567, build));
+  }
+}
+
+TEST_F(Build, TheCacheIsPrivateAndBounded) {
+  const auto build = [](int value) {
+    return device().build("kernel void k(global int *out) { *out = " + std::to_string(value) + "; }" +
+                          std::string(400'000, ' '));
+  };
+  for (int value = 0; value < 3; ++value)
+    build(value);
+  EXPECT_EQ(entries().size(), 2);
+  EXPECT_FALSE(isHit(0, [&] { return build(0); }));
+  EXPECT_TRUE(isHit(2, [&] { return build(2); }));
+
+  EXPECT_EQ(fs::status(folder / "cache/programs").permissions(), fs::perms::owner_all);
+  fs::permissions(folder / "cache/programs", fs::perms::all);
+  EXPECT_FALSE(isHit(2, [&] { return build(2); }));
+}
+
+TEST_F(Build, SeveralBuildersMayFillOneEntryAtOnce) {
+  {
+    std::vector<std::jthread> builders(4);
+    for (std::jthread &builder : builders)
+      builder = std::jthread(
+          [] { EXPECT_EQ(resultOf(device().build("kernel void k(global int *out) { *out = 5; }")), 5); });
+  }
+  EXPECT_EQ(entries().size(), 1);
+}
+
+} // namespace
+} // namespace clptx::test

@@ -1,0 +1,253 @@
+// Runs the runtime over the simulator's driver table with some of its entries replaced.
+#include "api/Internals.h"
+#include "core/LocalSize.h"
+#include "online/Compiler.h"
+#include "support/TestSupport.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+namespace {
+thread_local std::size_t allocationCount = 0;
+}
+
+void *operator new(std::size_t bytes) {
+  ++allocationCount;
+  if (void *memory = std::malloc(bytes ? bytes : 1))
+    return memory;
+  throw std::bad_alloc();
+}
+void *operator new(std::size_t bytes, const std::nothrow_t &) noexcept {
+  return std::malloc(bytes ? bytes : 1);
+}
+void operator delete(void *memory) noexcept { std::free(memory); }
+void operator delete(void *memory, std::size_t) noexcept { std::free(memory); }
+
+namespace clptx::test {
+namespace {
+
+using cuda::Result;
+
+/// Each call that makes something, and the call that releases it.
+const std::map<std::string, std::string> releasers = {
+    {"cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease"},
+    {"cuModuleLoadDataEx", "cuModuleUnload"},
+    {"cuMemAlloc", "cuMemFree"},
+    {"cuMemAllocManaged", "cuMemFree"},
+    {"cuMemHostAlloc", "cuMemFreeHost"},
+    {"cuMemHostRegister", "cuMemHostUnregister"},
+    {"cuMemAddressReserve", "cuMemAddressFree"},
+    {"cuMemCreate", "cuMemRelease"},
+    {"cuMemMap", "cuMemUnmap"},
+    {"cuStreamCreate", "cuStreamDestroy"},
+    {"cuEventCreate", "cuEventDestroy"},
+    {"cuStreamEndCapture", "cuGraphDestroy"},
+    {"cuGraphInstantiateWithFlags", "cuGraphExecDestroy"},
+    {"cuArray3DCreate", "cuArrayDestroy"},
+    {"cuTexObjectCreate", "cuTexObjectDestroy"},
+    {"cuSurfObjectCreate", "cuSurfObjectDestroy"}};
+
+/// Fails one call, by its number, and counts what is made and released.
+struct Saboteur {
+  static inline std::mutex mutex;
+  static inline long callsUntilFailure = 0;
+  static inline std::string failedCall;
+  static inline std::map<std::string, long> unreleased;
+
+  template <auto Member, class... Args> static Result call(const char *name, Args... args) {
+    std::unique_lock lock(mutex);
+    const bool fails = callsUntilFailure-- == 0;
+    if (fails)
+      failedCall = name;
+    // A release that fails is the driver's leak, so here it only claims to fail.
+    const bool isRelease = unreleased.contains(name);
+    lock.unlock();
+    const Result result =
+        fails && !isRelease ? Result::Unknown : (core::Driver::simulator().*Member)(args...);
+    lock.lock();
+    if (result == Result::Success && isRelease)
+      --unreleased[name];
+    if (result == Result::Success && releasers.contains(name))
+      ++unreleased[releasers.at(name)];
+    return fails ? Result::Unknown : result;
+  }
+
+  static core::Driver driver() {
+    core::Driver driver = core::Driver::simulator();
+#define CLPTX_WRAP(name, version, parameters)                                                                \
+  if (driver.name)                                                                                           \
+    driver.name = [](auto... args) { return call<&core::Driver::name>(#name, args...); };
+    CLPTX_DRIVER_CALLS(CLPTX_WRAP)
+    return driver;
+  }
+};
+
+const core::CompileResult &compiled() {
+  static const core::CompileResult result = core::compile({.source = R"(
+    kernel void add(global int *x, int value, local int *unused) { x[get_global_id(0)] += value; }
+    kernel void peek(read_only image2d_t picture, global int *x) { x[0] = read_imagei(picture, (int2)(0, 0)).x; })",
+                                                           .computeCapability = 90});
+  return result;
+}
+
+Program loadOn(const Device &device) {
+  const std::string_view module = compiled().outputs[0];
+  return device.loadFromMemory(compiled().manifest, {&module, 1});
+}
+
+/// Touches every part of the runtime that calls the driver, and returns whether all results were right.
+bool useEverything(const Device &device) {
+  const Program program = loadOn(device);
+  const Kernel add = program.kernel("add");
+  const Queue queue = device.createQueue();
+  bool isRight = true;
+  for (const Memory memory : {Memory::Device, Memory::Pinned, Memory::PinnedInPlace}) {
+    const auto buffer = device.allocate<int>(4, {.memory = memory});
+    queue.fill(buffer, 40);
+    const Event start = queue.mark();
+    queue.replay(
+        queue.record([&](const Queue &recorder) { recorder.launch(add, {{4}}, buffer, 2, LocalMemory{4}); }));
+    isRight &= queue.mark().secondsSince(start) >= 0;
+    isRight &= buffer.map(Access::ReadOnly)[3] == 42;
+  }
+  for (const Sharing sharing : {Sharing::Coarse, Sharing::Fine}) {
+    SvmPool pool(device, sharing);
+    int *value = new (pool.allocate(sizeof(int))) int(1);
+    pool.unmap();
+    add.launch({{1}}, value, 2, LocalMemory{4});
+    pool.map();
+    isRight &= *value == 3;
+  }
+  const Image image = device.createImage({.order = ChannelOrder::R, .channelType = ChannelType::Int32});
+  image.upload(std::array{7});
+  const auto large = device.upload(std::vector<char>(2 << 20, 1));
+  const auto first = large.as<int>().slice(0, 1);
+  program.kernel("peek").launch({{1}}, image, first);
+  return isRight && first.download()[0] == 7;
+}
+
+TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
+  const core::Driver driver = Saboteur::driver();
+  long errors = 0;
+  for (long call = 0; call == 0 || !Saboteur::failedCall.empty(); ++call) {
+    Saboteur::failedCall.clear();
+    Saboteur::callsUntilFailure = call;
+    for (const auto &[maker, releaser] : releasers)
+      Saboteur::unreleased[releaser] = 0;
+    try {
+      core::Device device(driver, 0);
+      EXPECT_TRUE(useEverything(detail::Internals::makeDevice(device))) << Saboteur::failedCall;
+    } catch (const Error &error) {
+      ASSERT_NE(Saboteur::failedCall, "") << error.what();
+      ++errors;
+    }
+    for (const auto &[releaser, count] : Saboteur::unreleased)
+      ASSERT_EQ(count, 0) << releaser << " after call " << call << ", " << Saboteur::failedCall << ", failed";
+  }
+  EXPECT_GT(errors, 100);
+}
+
+TEST(Driver, ALaunchAllocatesNothing) {
+  static std::size_t launches = 0;
+  core::Driver driver = core::Driver::simulator();
+  driver.cuLaunchKernel = [](auto...) { return ++launches, Result::Success; };
+  core::Device core(driver, 0);
+  const Device device = detail::Internals::makeDevice(core);
+  const Kernel add = loadOn(device).kernel("add");
+  const auto buffer = device.allocate<int>(4);
+
+  const std::size_t before = allocationCount;
+  add.launch({{1000}}, buffer, 1, LocalMemory{4});
+  add.launch({{1024}, {64}}, buffer, 1, LocalMemory{4});
+  add.launch({{1000, 3}, {64, 2}, {5, 5}}, buffer, 1, LocalMemory{4});
+  EXPECT_EQ(allocationCount, before);
+  EXPECT_GE(launches, 3);
+}
+
+TEST(Driver, EachWayOfNotStartingHasItsOwnMessage) {
+  static Result initResult;
+  static const char *missing;
+  const auto startError = [](Result result, const char *withoutCall) {
+    initResult = result;
+    missing = withoutCall;
+    return errorOf([] {
+      core::Driver::start([](const char *name, void **function, int, std::uint64_t, int *) {
+        Result (*init)(unsigned) = [](unsigned) { return initResult; };
+        *function = std::strcmp(name, missing) == 0 ? nullptr : reinterpret_cast<void *>(init);
+        return Result::Success;
+      });
+    });
+  };
+  EXPECT_TRUE(contains(startError(Result::NoDevice, ""), "the NVIDIA driver is installed, but finds no GPU"));
+  EXPECT_TRUE(contains(startError(Result::StubLibrary, ""), "no NVIDIA driver is installed"));
+  EXPECT_TRUE(
+      contains(startError(Result::Success, "cuGraphLaunch"), "the NVIDIA driver lacks cuGraphLaunch"));
+}
+
+TEST(Driver, TheBestModuleThatLoadsIsTaken) {
+  static std::string tried;
+  core::Driver driver = core::Driver::simulator();
+  driver.clptxSimGetFault = nullptr;
+  driver.cuModuleLoadDataEx = [](cuda::Module *, const void *image, auto...) {
+    tried += static_cast<const char *>(image) + std::string(" ");
+    return Result::UnsupportedPtxVersion;
+  };
+  core::Device core(driver, 0);
+  ASSERT_EQ(core.properties().computeCapability, 90);
+  const std::string_view modules[] = {".version 9.9", "ptx90", "ptx100", "cubin80", "cubin90", "fatbin"};
+  const std::string error = errorOf([&] {
+    detail::Internals::makeDevice(core).loadFromMemory(R"({"format": 1, "kernels": [], "modules": [
+        {"path": "a.ptx", "arch": "sm_75"}, {"path": "b.ptx", "arch": "sm_90"}, {"path": "c.ptx", "arch": "sm_100"},
+        {"path": "d.cubin", "arch": "sm_80"}, {"path": "e.cubin", "arch": "sm_90"}, {"path": "f.fatbin"}]})",
+                                                       modules);
+  });
+  EXPECT_EQ(tried, "cubin90 fatbin ptx90 .version 9.9 ");
+  EXPECT_TRUE(contains(error, "a.ptx is PTX 9.9, too new for this driver"));
+}
+
+TEST(Driver, WhatTheHardwareLacksIsRefusedByName) {
+  core::Driver driver = core::Driver::simulator();
+  driver.clptxSimGetFault = nullptr;
+  driver.cuDeviceGetAttribute = [](int *value, cuda::DeviceAttribute which, cuda::Device device) {
+    using enum cuda::DeviceAttribute;
+    *value = 0;
+    const bool isLacking = which == HostNativeAtomicSupported || which == PageableMemoryAccess ||
+                           which == VirtualMemoryManagementSupported || which == ConcurrentManagedAccess;
+    return isLacking ? Result::Success : core::Driver::simulator().cuDeviceGetAttribute(value, which, device);
+  };
+  core::Device core(driver, 0);
+  const Device device = detail::Internals::makeDevice(core);
+  int value = 0;
+  EXPECT_TRUE(contains(errorOf([&] { SvmPool(device, Sharing::FineWithAtomics); }), "has no SVM atomics"));
+  EXPECT_TRUE(contains(
+      errorOf([&] { loadOn(device).kernel("add").launch({{1}}, SystemPointer{&value}, 1, LocalMemory{4}); }),
+      "has no system SVM"));
+  EXPECT_TRUE(useEverything(device));
+}
+
+TEST(LocalSize, SuitsTheRange) {
+  using core::Size3;
+  core::DeviceProperties gpu;
+  gpu.multiprocessors = 132;
+  gpu.residentThreads = 132 * 2048;
+  gpu.maxBlock = {1024, 1024, 64};
+  const auto choose = [&](Size3 global, std::uint64_t maxThreads = 1024, bool mayBeUneven = false) {
+    return core::chooseLocalSize(gpu, global, {maxThreads, mayBeUneven});
+  };
+  EXPECT_EQ(choose({1 << 24, 1, 1}), (Size3{256, 1, 1}));
+  EXPECT_EQ(choose({1 << 24, 1, 1}, 96), (Size3{64, 1, 1}));
+  EXPECT_EQ(choose({4096, 1, 1}), (Size3{64, 1, 1}));
+  EXPECT_EQ(choose({8192, 8192, 1}), (Size3{32, 8, 1}));
+  EXPECT_EQ(choose({1, 1 << 20, 1}), (Size3{1, 256, 1}));
+  EXPECT_EQ(choose({1000003, 1, 1}), (Size3{1, 1, 1}));
+  EXPECT_EQ(choose({1000003, 1, 1}, 1024, true), (Size3{256, 1, 1}));
+  EXPECT_EQ(choose({1021, 1024, 1}, 1024, true), (Size3{32, 8, 1}));
+  EXPECT_EQ(core::joinSmallGroups(gpu, {1 << 26, 1, 1}, {64, 1, 1}, 1024), (Size3{256, 1, 1}));
+  EXPECT_EQ(core::joinSmallGroups(gpu, {4096, 4096, 1}, {8, 8, 1}, 1024), (Size3{32, 8, 1}));
+  EXPECT_EQ(core::joinSmallGroups(gpu, {4096, 1, 1}, {64, 1, 1}, 1024), (Size3{64, 1, 1}));
+}
+
+} // namespace
+} // namespace clptx::test
