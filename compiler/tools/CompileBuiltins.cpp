@@ -6,6 +6,8 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
@@ -48,6 +50,34 @@ std::unique_ptr<Module> compile(const char *source, ArrayRef<char *> extra, LLVM
   return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 
+/// Clang makes all of OpenCL's inline assembly convergent, which would keep loops around a plain
+/// instruction from being unrolled.
+void freePureAssembly(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction);
+          call && call->isInlineAsm() && !cast<InlineAsm>(call->getCalledOperand())->hasSideEffects()) {
+        call->removeFnAttr(Attribute::Convergent);
+        call->addFnAttr(Attribute::WillReturn);
+      }
+}
+
+/// Only a kernel can declare local memory in OpenCL C.
+void defineGroupScratch(Module &module) {
+  Function *hook = module.getFunction("__clptx_group_scratch");
+  if (!hook)
+    return;
+  Type *type = ArrayType::get(Type::getInt64Ty(module.getContext()), 32);
+  auto *scratch = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+                                     "__clptx_scratch", nullptr, GlobalValue::NotThreadLocal,
+                                     hook->getReturnType()->getPointerAddressSpace());
+  scratch->setAlignment(Align(8));
+  for (User *call : make_early_inc_range(hook->users())) {
+    call->replaceAllUsesWith(scratch);
+    cast<Instruction>(call)->eraseFromParent();
+  }
+}
+
 /// Without inlining, so that a vector form stays a few calls and the library stays small.
 void tidy(Module &module) {
   LoopAnalysisManager loops;
@@ -84,6 +114,8 @@ int main(int argc, char **argv) {
   const std::unique_ptr<Module> module = compile(argv[1], ArrayRef(argv + 4, argv + argc), context);
   if (!module)
     return 1;
+  freePureAssembly(*module);
+  defineGroupScratch(*module);
   tidy(*module);
 
   const ExitOnError check("clptx-compile-builtins: ");

@@ -13,10 +13,6 @@ constexpr std::uint64_t minGap = 4 * granule, maxGap = 1 << 28;
 constexpr std::uint64_t arenaBytes = std::uint64_t{1} << 32;
 constexpr std::size_t freedRegionsKept = 4096;
 
-bool isAllocated(Region::Kind kind) {
-  return kind != Region::Kind::Registered && kind != Region::Kind::Mapped;
-}
-
 std::uint64_t gapAround(std::uint64_t bytes) { return alignUp(std::clamp(bytes, minGap, maxGap), granule); }
 
 /// Zeroed pages that cost nothing until they are touched. Null if the host refuses.
@@ -106,9 +102,15 @@ bool Memory::release(std::uint64_t address, Region::Kind kind) {
   const auto entry = regions_.find(address);
   if (entry == regions_.end() || entry->second.freed || entry->second.kind != kind)
     return false;
+  // The host goes on using these addresses.
+  if (kind == Region::Kind::Registered) {
+    regions_.erase(entry);
+    return true;
+  }
+
   Region &region = entry->second;
   region.freed = true;
-  if (isAllocated(kind)) {
+  if (kind != Region::Kind::Mapped) {
     madvise(region.host, alignUp(region.size, granule), MADV_DONTNEED);
     used_ -= region.size;
   } else {

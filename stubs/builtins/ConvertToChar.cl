@@ -1,0 +1,4 @@
+#include "Convert.h"
+
+CONVERSIONS_TO_INTEGER(char);
+CONVERSIONS_TO_INTEGER(uchar);

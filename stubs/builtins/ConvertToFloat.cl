@@ -1,0 +1,5 @@
+#include "Convert.h"
+
+CONVERSIONS_TO_FLOAT(half);
+CONVERSIONS_TO_FLOAT(float);
+CONVERSIONS_TO_FLOAT(double);

@@ -1,0 +1,4 @@
+#include "Convert.h"
+
+CONVERSIONS_TO_INTEGER(int);
+CONVERSIONS_TO_INTEGER(uint);

@@ -1,0 +1,27 @@
+// Exponentials, logarithms, roots, and the hyperbolic, error and gamma functions. libdevice meets OpenCL's
+// bounds for all of these; docs/builtins.md has each bound beside the worst error that was measured.
+#include "Math.h"
+
+FROM_LIBDEVICE_OR_RELAXED(exp, approximateExp2(x *M_LOG2E_F));
+FROM_LIBDEVICE_OR_RELAXED(exp10, approximateExp2(x *(float)(M_LN10 / M_LN2)));
+FROM_LIBDEVICE_OR_RELAXED(log, approximateLog2(x) * M_LN2_F);
+FROM_LIBDEVICE_OR_RELAXED(log2, approximateLog2(x));
+FROM_LIBDEVICE1(exp2);
+FROM_LIBDEVICE1(expm1);
+FROM_LIBDEVICE1(log10);
+FROM_LIBDEVICE1(log1p);
+
+FROM_LIBDEVICE1(sinh);
+FROM_LIBDEVICE1(cosh);
+FROM_LIBDEVICE1(tanh);
+FROM_LIBDEVICE1(asinh);
+FROM_LIBDEVICE1(acosh);
+FROM_LIBDEVICE1(atanh);
+
+FROM_LIBDEVICE1(erf);
+FROM_LIBDEVICE1(erfc);
+FROM_LIBDEVICE1(tgamma);
+FROM_LIBDEVICE1(lgamma);
+
+FROM_LIBDEVICE1(cbrt);
+FROM_LIBDEVICE2(hypot);
