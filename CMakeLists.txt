@@ -7,6 +7,7 @@ option(CLPTX_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PRO
 option(CLPTX_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/BuildSettings.cmake)
+include(cmake/AddKernels.cmake)
 
 add_subdirectory(runtime)
 if(CLPTX_BUILD_COMPILER)
@@ -15,9 +16,11 @@ if(CLPTX_BUILD_COMPILER)
   add_subdirectory(compiler)
 endif()
 
-if(CLPTX_BUILD_TESTS)
+if(CLPTX_BUILD_TESTS AND CLPTX_BUILD_COMPILER)
   enable_testing()
   add_subdirectory(kernels)
   add_subdirectory(bench)
   add_subdirectory(test)
 endif()
+
+include(cmake/Install.cmake)

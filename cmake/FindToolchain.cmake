@@ -36,7 +36,7 @@ else()
 endif()
 
 set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${CUDAToolkit_ROOT} /usr/local/cuda /opt/cuda /usr/lib/cuda
-               $ENV{CONDA_PREFIX})
+               $ENV{CONDA_PREFIX} $ENV{XDG_CACHE_HOME}/clptx-build/cuda $ENV{HOME}/.cache/clptx-build/cuda)
 find_file(CLPTX_LIBDEVICE libdevice.10.bc PATHS ${cuda_roots} PATH_SUFFIXES nvvm/libdevice
           DOC "NVIDIA's libdevice.10.bc")
 if(NOT CLPTX_LIBDEVICE)

@@ -30,4 +30,5 @@ foreach(half clptx_frontend clptx_backend)
 endforeach()
 
 add_executable(clptx main.cpp)
+add_executable(clptx::clptx ALIAS clptx)
 target_link_libraries(clptx PRIVATE clptx_frontend clptx_backend clptx_stubs clptx_opencl_target clptx_llvm)

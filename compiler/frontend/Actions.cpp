@@ -48,8 +48,12 @@ private:
   DiagnosticsEngine &diagnostics_;
 };
 
-void acceptOurExtensions(CompilerInstance &compiler) {
+void adjustLanguage(CompilerInstance &compiler) {
   compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmas>(compiler.getDiagnostics()));
+  // So that OpenCL C carries over to C++. Unlike a macro, this leaves users free to define their own.
+  IdentifierInfo &restrictKeyword = compiler.getPreprocessor().getIdentifierTable().get("restrict");
+  if (restrictKeyword.getTokenID() == tok::identifier)
+    restrictKeyword.revertIdentifierToTokenID(tok::kw_restrict);
 }
 
 } // namespace
@@ -68,7 +72,7 @@ bool CompileAction::BeginInvocation(CompilerInstance &compiler) {
 }
 
 std::unique_ptr<ASTConsumer> CompileAction::CreateASTConsumer(CompilerInstance &compiler, StringRef file) {
-  acceptOurExtensions(compiler);
+  adjustLanguage(compiler);
   std::vector<std::unique_ptr<ASTConsumer>> consumers;
   consumers.push_back(std::make_unique<AstCallback>(
       [this](ASTContext &context) { manifest_ = describeKernels(context, options_.uniformGroups); }));
@@ -77,7 +81,7 @@ std::unique_ptr<ASTConsumer> CompileAction::CreateASTConsumer(CompilerInstance &
 }
 
 std::unique_ptr<ASTConsumer> InspectAction::CreateASTConsumer(CompilerInstance &compiler, StringRef) {
-  acceptOurExtensions(compiler);
+  adjustLanguage(compiler);
   return std::make_unique<AstCallback>(inspect_);
 }
 

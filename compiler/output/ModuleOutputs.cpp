@@ -1,6 +1,7 @@
 #include "output/ModuleOutputs.h"
 
 #include "output/CudaTools.h"
+#include "output/HostHeader.h"
 #include "support/Failure.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -122,6 +123,8 @@ void addModuleOutputs(const std::vector<Compiled> &modules, const Options &optio
   }
   if (!streams || !options.manifestPath.empty())
     outputs.add(manifestPath, manifest::serialize(description));
+  if (!options.headerPath.empty())
+    outputs.add(options.headerPath, hostHeader(options.headerPath, description, contents));
 }
 
 } // namespace clptx

@@ -27,4 +27,3 @@ target_link_libraries(clptx_sim PRIVATE clptx_sim_core)
 set_target_properties(clptx_sim PROPERTIES DEFINE_SYMBOL "")
 # Its worker thread outlives any dlclose.
 target_link_options(clptx_sim PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-install(TARGETS clptx_sim LIBRARY DESTINATION lib)

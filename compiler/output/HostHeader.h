@@ -1,0 +1,14 @@
+#pragma once
+
+#include "manifest/Manifest.h"
+
+#include <span>
+
+namespace clptx {
+
+/// A C++ header that embeds the manifest and its `modules`, with a typed function for each kernel. Its
+/// namespace is named after `path`.
+std::string hostHeader(const std::string &path, const manifest::Manifest &manifest,
+                       std::span<const std::string_view> modules);
+
+} // namespace clptx

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "manifest/Manifest.h"
+#include "output/HostNames.h"
+
+#include <map>
+
+namespace clptx {
+
+/// Spells a manifest's types in host C++, and declares a twin of each of its structs.
+class HostTypes {
+public:
+  /// The twins are in `hostNamespace`, whose names `scope` holds.
+  HostTypes(const std::vector<manifest::Struct> &structs, const std::string &hostNamespace, HostNames &scope,
+            std::set<std::string> &allNames);
+
+  std::string spell(const std::string &type) const { return find(type).spelling; }
+  /// The twins with their static_asserts, for inside the namespace.
+  const std::string &declarations() const { return declarations_; }
+  /// Tells the runtime's headers which twin stands for which struct, for outside the namespace.
+  const std::string &registrations() const { return registrations_; }
+
+private:
+  struct Type {
+    std::string spelling;
+    std::uint64_t align = 1;
+  };
+
+  Type find(const std::string &type) const;
+  void declare(const manifest::Struct &layout, const std::string &name, HostNames fieldNames);
+
+  std::map<std::string, Type> twins_;
+  std::string declarations_;
+  std::string registrations_;
+};
+
+/// A C++ string literal, continued on a new line after each newline.
+std::string stringLiteral(llvm::StringRef bytes);
+
+} // namespace clptx

@@ -1,0 +1,192 @@
+// Every variant of a random kernel must give the bits that -O0 gives.
+// CLPTX_TEST_KERNELS says how many kernels to try, and CLPTX_TEST_SEED the first seed.
+#include "KernelGenerator.h"
+#include "support/TestSupport.h"
+
+#include <algorithm>
+#include <map>
+#include <random>
+
+namespace clptx::test {
+namespace {
+
+constexpr unsigned kernelsInFile = 10;
+
+unsigned setting(const char *name, unsigned fallback) {
+  const char *text = std::getenv(name);
+  return text ? std::stoul(text) : fallback;
+}
+
+struct Launch {
+  Range range;
+  int w = 1, h = 1, n = 0;
+  std::size_t places = 0;
+  bool aliased = false;
+  /// Starts each buffer this many elements into its allocation.
+  std::size_t shift = 0;
+};
+
+Extent extentOf(const std::array<int, 3> &sizes, unsigned dimensions) {
+  return dimensions == 1   ? Extent{sizes[0]}
+         : dimensions == 2 ? Extent{sizes[0], sizes[1]}
+                           : Extent{sizes[0], sizes[1], sizes[2]};
+}
+
+Launch randomLaunch(std::mt19937 &random, unsigned dimensions, bool ordinary) {
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  const std::array<int, 3> mostGlobal[] = {{5000, 1, 1}, {90, 45, 1}, {40, 20, 12}};
+  const std::array<int, 3> mostLocal[] = {{256, 1, 1}, {32, 8, 1}, {8, 5, 4}};
+  const bool uniform = ordinary || below(2);
+  const bool offsets = !ordinary && below(2);
+  std::array<int, 3> global{1, 1, 1}, local{}, offset{};
+  for (unsigned d = 0; d < dimensions; ++d) {
+    local[d] = 1 + below(mostLocal[dimensions - 1][d]);
+    global[d] = 1 + below(mostGlobal[dimensions - 1][d]);
+    if (uniform)
+      global[d] = (global[d] + local[d] - 1) / local[d] * local[d];
+    offset[d] = offsets ? below(4) : 0;
+  }
+  Launch launch{{extentOf(global, dimensions), extentOf(local, dimensions), extentOf(offset, dimensions)}};
+  launch.w = global[0] + offset[0] + below(3);
+  launch.h = global[1] + offset[1] + below(3);
+  launch.n = below(8);
+  launch.places = std::size_t(launch.w) * launch.h * (global[2] + offset[2]);
+  launch.aliased = !ordinary && below(2);
+  launch.shift = ordinary ? 0 : below(2);
+  return launch;
+}
+
+struct Outcome {
+  std::string entry;
+  std::vector<std::uint32_t> bits;
+};
+
+/// Its `bits` are empty if the launch would not run `entry`.
+Outcome runEntry(const Kernel &any, const std::string &entry, const Launch &launch) {
+  std::minstd_rand random(1);
+  const auto filled = [&]<class T>(std::size_t count, T step) {
+    std::vector<T> host(count + launch.shift);
+    for (T &element : host)
+      element = static_cast<T>(step * (static_cast<int>(random() % 256) - 128));
+    return device().upload(host).slice(launch.shift, count);
+  };
+  const std::size_t readable = launch.places + (launch.w + 8) * GeneratedKernel::margin;
+  const std::size_t owned = launch.places * GeneratedKernel::slots;
+  const Buffer<float> a = filled(readable, 1.0F / 129), out = filled(owned, 0.01F),
+                      same = filled(owned, 0.03F);
+  const Buffer<std::uint8_t> b = filled(readable, std::uint8_t{1});
+  const Buffer<std::uint32_t> marks = filled(owned, 77U);
+  const Buffer<float> totals = filled(5, 1.0F);
+  const float scale = 0.75F;
+  const std::array<Argument, 10> arguments{
+      a, b, out, launch.aliased ? out : same, marks, totals, launch.w, launch.h, launch.n, scale};
+
+  const Kernel kernel = entry.empty() ? any : any.preferring(entry);
+  Outcome outcome{kernel.entryFor(launch.range, arguments), {}};
+  if (!entry.empty() && outcome.entry != entry)
+    return outcome;
+  kernel.launch(launch.range, arguments);
+  for (const auto &buffer : {out.as<std::uint32_t>(), same.as<std::uint32_t>(), marks.as<std::uint32_t>(),
+                             totals.as<std::uint32_t>()}) {
+    const std::vector<std::uint32_t> bits = buffer.download();
+    outcome.bits.insert(outcome.bits.end(), bits.begin(), bits.end());
+  }
+  return outcome;
+}
+
+class RandomKernels : public testing::Test {
+protected:
+  void tryFile(unsigned firstSeed) {
+    std::vector<GeneratedKernel> kernels;
+    std::string source = generatedPreamble;
+    std::vector<std::string> options{"-cl-std=CL3.0", "-w"};
+    std::vector<std::string> optimized{"-Rpass", "-mllvm", "-clptx-merge-small"};
+    const unsigned file = firstSeed / kernelsInFile;
+    for (unsigned seed = firstSeed; seed < firstSeed + kernelsInFile; ++seed) {
+      source += kernels.emplace_back(generateKernel(seed)).source;
+      if (seed % 7 == 0)
+        optimized.push_back("--specialize=" + kernels.back().name + ":n=2,3");
+    }
+    // Forcing the lanes also merges what the cost model would leave alone.
+    if (file % 2)
+      optimized.insert(optimized.end(),
+                       {"-mllvm", "-clptx-merge-lanes=" + std::to_string(2 << file / 2 % 2)});
+
+    // With contraction, -O0 may differ, but the variants must still agree with each other.
+    const bool contracts = file % 5 == 4;
+    if (!contracts)
+      options.emplace_back("-ffp-contract=off");
+    optimized.insert(optimized.end(), options.begin(), options.end());
+    options.emplace_back("-O0");
+    const Program program = compile(source, optimized);
+    const std::optional<Program> reference =
+        contracts ? std::nullopt : std::optional(compile(source, options));
+
+    for (const GeneratedKernel &kernel : kernels) {
+      SCOPED_TRACE(kernel.source);
+      countRemarks(program.buildLog(), kernel.name);
+      compareEntries(program.kernel(kernel.name), (reference ? *reference : program).kernel(kernel.name),
+                     kernel);
+    }
+    for (std::size_t at = 0; (at = program.buildLog().find("is now one atomic", at)) != std::string::npos;
+         ++at)
+      ++fired_["native atomics"];
+  }
+
+  void countRemarks(const std::string &log, const std::string &name) {
+    const auto count = [&](const char *pass, const std::string &remark) {
+      fired_[pass] += log.find(remark) != std::string::npos;
+    };
+    const std::string variant = "'" + name + "' has a variant for when ";
+    count("merge", "each thread of '" + name + "'");
+    count("disjoint", variant + "no written");
+    count("aligned", variant + "addresses");
+    count("32-bit indices", variant + "indices");
+  }
+
+  void compareEntries(const Kernel &kernel, const Kernel &reference, const GeneratedKernel &generated) {
+    std::mt19937 random(std::stoul(generated.name.substr(4)));
+    for (const bool ordinary : {true, false}) {
+      Launch launch = randomLaunch(random, generated.dimensions, ordinary);
+      if (ordinary && kernel.entries().front().find("$n_") != std::string::npos)
+        launch.n = 3;
+      const Outcome expected = runEntry(reference, reference.entries().back(), launch);
+      ASSERT_FALSE(expected.bits.empty());
+      for (const std::string &entry : kernel.entries()) {
+        const Outcome outcome = runEntry(kernel, entry, launch);
+        if (outcome.bits.empty())
+          continue;
+        fired_["fast launches"] += entry.ends_with("$fast");
+        fired_["specialised launches"] += entry.find("$n_") != std::string::npos;
+        const auto difference = std::ranges::mismatch(outcome.bits, expected.bits).in1;
+        ASSERT_TRUE(difference == outcome.bits.end())
+            << entry << " differs at word " << difference - outcome.bits.begin() << " with w = " << launch.w
+            << ", h = " << launch.h << ", n = " << launch.n << (launch.aliased ? ", aliased" : "");
+      }
+    }
+  }
+
+  std::map<std::string, unsigned> fired_;
+};
+
+TEST_F(RandomKernels, EveryVariantAgreesWithTheUnoptimisedKernel) {
+  const unsigned count = setting("CLPTX_TEST_KERNELS", 300);
+  const unsigned first = setting("CLPTX_TEST_SEED", 0);
+  for (unsigned seed = first; seed < first + count && !HasFailure(); seed += kernelsInFile)
+    tryFile(seed);
+
+  const std::pair<const char *, unsigned> leastPercent[] = {{"merge", 35},
+                                                            {"disjoint", 10},
+                                                            {"aligned", 5},
+                                                            {"32-bit indices", 35},
+                                                            {"native atomics", 5},
+                                                            {"fast launches", 50},
+                                                            {"specialised launches", 10}};
+  for (const auto &[pass, percent] : leastPercent) {
+    std::printf("%s: %u in %u kernels\n", pass, fired_[pass], count);
+    EXPECT_GE(100 * fired_[pass], percent * count) << pass << " fired too seldom to be tested";
+  }
+}
+
+} // namespace
+} // namespace clptx::test
