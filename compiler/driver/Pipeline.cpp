@@ -43,7 +43,7 @@ void lower(Program &program, Diagnostics &diagnostics) {
   lowerConstructors(program);
   lowerPrintf(module, diagnostics);
   for (const manifest::Kernel &kernel : program.manifest.kernels)
-    lowerImages(program.functionOf(kernel), diagnostics);
+    lowerImages(program.functionOf(kernel), kernel, diagnostics);
   checkEverythingDefined(module, diagnostics);
   checkResources(program, diagnostics);
   diagnostics.stopIfFailed();

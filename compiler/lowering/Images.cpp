@@ -16,6 +16,8 @@ namespace {
 
 using Hidden = manifest::HiddenArg::Kind;
 
+constexpr StringRef imageMark = "clptx-image";
+
 constexpr StringRef questionPrefix = "__clptx_image_";
 
 /// What follows the prefix in a mangled name; empty for any other function.
@@ -147,7 +149,12 @@ void prepareImages(Module &module) {
 
 bool isImageQuestion(const Instruction &instruction) { return !questionIn(calleeName(instruction)).empty(); }
 
-void lowerImages(Function &kernel, Diagnostics &diagnostics) {
+bool isImage(const Argument &argument) { return argument.hasAttribute(imageMark); }
+
+void lowerImages(Function &kernel, const manifest::Kernel &description, Diagnostics &diagnostics) {
+  for (const auto [arg, argument] : zip(description.args, kernel.args()))
+    if (arg.kind == manifest::ArgKind::Image)
+      argument.addAttr(Attribute::get(kernel.getContext(), imageMark));
   for (CallInst *call : instructionsOfType<CallInst>(kernel)) {
     if (!isImageQuestion(*call))
       continue;

@@ -2,6 +2,8 @@
 // becomes a hidden argument, as does each property of an image that it asks for.
 #pragma once
 
+#include "manifest/Manifest.h"
+
 #include <llvm/IR/Module.h>
 
 namespace clptx {
@@ -14,6 +16,10 @@ void prepareImages(llvm::Module &module);
 bool isImageQuestion(const llvm::Instruction &instruction);
 
 /// Runs once every question has been inlined into a kernel.
-void lowerImages(llvm::Function &kernel, Diagnostics &diagnostics);
+void lowerImages(llvm::Function &kernel, const manifest::Kernel &description, Diagnostics &diagnostics);
+
+/// After lowerImages(). An image over a buffer is accessed like any global pointer, but is no buffer to the
+/// runtime.
+bool isImage(const llvm::Argument &argument);
 
 } // namespace clptx

@@ -1,6 +1,7 @@
 #include "optimizer/LaunchFacts.h"
 
 #include "lowering/Aliasing.h"
+#include "lowering/Images.h"
 #include "optimizer/Polynomial.h"
 #include "support/IrWalks.h"
 #include "support/Program.h"
@@ -81,7 +82,8 @@ Value *variablePart(Value *pointer, const DataLayout &layout) {
 
 Argument *asBuffer(Value *base) {
   auto *argument = dyn_cast<Argument>(base);
-  return argument && argument->getType()->getPointerAddressSpace() == globalSpace ? argument : nullptr;
+  const bool isGlobal = argument && argument->getType()->getPointerAddressSpace() == globalSpace;
+  return isGlobal && !isImage(*argument) ? argument : nullptr;
 }
 
 Conditions assumeDisjoint(Function &entry, const manifest::Kernel &kernel) {

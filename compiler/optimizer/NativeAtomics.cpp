@@ -117,6 +117,23 @@ AtomicCmpXchgInst *attemptBefore(const Loop &loop, const AtomicCmpXchgInst &swap
   return nullptr;
 }
 
+/// LLVM may carry a swap's whole result round the loop; the old value alone is easier to follow.
+void splitCarriedResults(Function &function) {
+  for (ExtractValueInst *part : instructionsOfType<ExtractValueInst>(function)) {
+    auto *results = dyn_cast<PHINode>(part->getAggregateOperand());
+    if (!results || !all_of(results->operand_values(), IsaPred<AtomicCmpXchgInst>))
+      continue;
+    PHINode *parts = PHINode::Create(part->getType(), results->getNumOperands(), "", results->getIterator());
+    for (const auto [result, from] : zip(results->operand_values(), results->blocks()))
+      parts->addIncoming(IRBuilder<>(cast<Instruction>(result)->getNextNode())
+                             .CreateExtractValue(result, part->getIndices()),
+                         from);
+    replaceAndErase(*part, parts);
+    if (results->use_empty())
+      results->eraseFromParent();
+  }
+}
+
 bool isSameInWarp(const Value &value, unsigned depth = 0) {
   if (isa<Constant, Argument>(value))
     return true;
@@ -173,7 +190,8 @@ void sumFirst(AtomicRMWInst &add) {
 void useNativeAtomics(Function &function, const Workbench &bench) {
   if (instructionsOfType<AtomicCmpXchgInst>(function).empty())
     return;
-  bench.passes.run(function, "loop-simplify");
+  splitCarriedResults(function);
+  bench.passes.run(function, "early-cse,loop-simplify");
   const SmallVector<WeakVH> swaps(
       make_pointer_range(make_filter_range(instructions(function), [](const Instruction &instruction) {
         return isa<AtomicCmpXchgInst>(instruction);
