@@ -58,3 +58,14 @@ BUILTIN int work_group_any(int predicate) { return __nvvm_bar0_or(predicate != 0
 
 FOR_WIDE_INTEGERS(DEFINE);
 FOR_FLOATS(DEFINE);
+
+// For <clptx/collectives.hpp>: some work-items fill one of 32 slots each, and then all read one.
+ulong __clptx_group_exchange(ulong value, bool writes, uint writtenSlot, uint readSlot) {
+  local ulong *const slots = __clptx_group_scratch();
+  if (writes)
+    slots[writtenSlot] = value;
+  __syncthreads();
+  value = slots[readSlot];
+  __syncthreads();
+  return value;
+}
