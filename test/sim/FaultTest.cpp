@@ -12,7 +12,8 @@ using sim::FaultSpace;
 class Faults : public testing::Test {
 protected:
   void TearDown() override {
-    for (const char *name : {"CLPTX_SIM_TIME_LIMIT", "CLPTX_SIM_CHECKS", "CLPTX_SIM_THREADS"})
+    for (const char *name :
+         {"CLPTX_SIM_TIME_LIMIT", "CLPTX_SIM_CHECKS", "CLPTX_SIM_THREADS", "CLPTX_SIM_SLACK"})
       unsetenv(name);
   }
 
@@ -120,6 +121,13 @@ TEST_F(Faults, BarriersThatPartOfAGroupReaches) {
             FaultKind::PartialBarrier);
   setenv("CLPTX_SIM_CHECKS", "off", 1);
   EXPECT_FALSE(faultOf(earlyReturn, {1, 64}));
+}
+
+TEST_F(Faults, SlackForgivesOnlyThatManyBytes) {
+  setenv("CLPTX_SIM_SLACK", "8", 1);
+  a = device.upload(zeros.data(), 400);
+  EXPECT_FALSE(faultOf("st.global.u32 [%a+404], 1;"));
+  EXPECT_EQ(faultOf("st.global.u32 [%a+408], 1;").value().kind, FaultKind::OutOfBounds);
 }
 
 TEST_F(Faults, Deadlocks) {

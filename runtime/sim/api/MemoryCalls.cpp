@@ -1,6 +1,7 @@
 // Allocation, registration and virtual memory.
 #include "sim/api/Calls.h"
 
+#include <algorithm>
 #include <sys/mman.h>
 
 namespace clptx::cuda::simulated {
@@ -15,7 +16,8 @@ sim::Memory &memory() { return sim::device().machine.memory; }
 std::uint64_t allocate(std::size_t bytes, Kind kind) {
   usableDevice();
   check(bytes != 0);
-  const std::optional<sim::Span> span = memory().allocate(bytes, kind);
+  const std::optional<sim::Span> span =
+      memory().allocate(std::max(bytes, bytes + sim::Settings::fromEnvironment().slackBytes), kind);
   check(span.has_value(), Result::OutOfMemory);
   return span->begin;
 }

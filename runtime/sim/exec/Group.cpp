@@ -8,8 +8,9 @@
 namespace clptx::sim {
 
 Worker::Worker(const Launch &launch, Machine &machine, unsigned index)
-    : launch(launch), machine(machine), index(index), sharedSegments{{0, launch.dynamicSharedBytes}},
-      sharedBytes(launch.dynamicSharedBytes) {
+    : launch(launch), machine(machine), index(index),
+      sharedSegments{{0, launch.dynamicSharedBytes + launch.settings.slackBytes}},
+      sharedBytes(sharedSegments[0].size) {
   const Dim3 &block = launch.block;
   threadIds.reserve(launch.threadsPerBlock());
   for (unsigned thread = 0; thread < launch.threadsPerBlock(); ++thread)

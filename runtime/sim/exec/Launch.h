@@ -17,6 +17,9 @@ struct Settings {
   double timeLimitSeconds = 0;
   /// Whether data races and partial barriers are faults.
   bool checksSynchronization = true;
+  /// Extra room after each allocation and after dynamic shared memory, for kernels that a GPU's rounding
+  /// saves.
+  unsigned slackBytes = 0;
 
   /// Throws std::invalid_argument, which names the variable.
   static Settings fromEnvironment();

@@ -44,6 +44,7 @@ Settings Settings::fromEnvironment() {
   if (!checks.empty() && checks != "on" && checks != "off")
     refuse("CLPTX_SIM_CHECKS", "'on' or 'off'");
   settings.checksSynchronization = checks != "off";
+  readNumber("CLPTX_SIM_SLACK", settings.slackBytes, 0U, 4096U, "a number of bytes up to 4096");
   return settings;
 }
 
