@@ -1,5 +1,6 @@
 // Checks a range, and picks the groups and the entry for it. This runs on every launch, so it allocates
 // nothing.
+#include "core/Allocation.h"
 #include "core/Kernel.h"
 #include "core/LocalSize.h"
 
@@ -34,6 +35,14 @@ bool areDisjoint(const manifest::Kernel &kernel, std::span<const std::uint32_t> 
   return true;
 }
 
+// Code that knows the alignment may load a whole aligned word for its first bytes. A GPU lets that pass at
+// the end of an allocation, but the simulator could not tell it from a mistake.
+bool mayLoadWholeWords(const BoundArg &arg, std::uint64_t alignment) {
+  const auto *allocation = static_cast<const Allocation *>(arg.resource);
+  return !allocation || !allocation->device().driver().isSimulator() || allocation->size() % alignment == 0 ||
+         arg.end + alignment <= allocation->address() + allocation->size();
+}
+
 bool holds(const Condition &condition, const manifest::Kernel &kernel, const LaunchPlan &plan,
            std::span<const BoundArg> args) {
   const auto eachArg = [&](auto test) {
@@ -54,7 +63,9 @@ bool holds(const Condition &condition, const manifest::Kernel &kernel, const Lau
   case Condition::Kind::Disjoint:
     return areDisjoint(kernel, condition.args, args);
   case Condition::Kind::Aligned:
-    return eachArg([&](const BoundArg &arg) { return (arg.word & (condition.value - 1)) == 0; });
+    return eachArg([&](const BoundArg &arg) {
+      return (arg.word & (condition.value - 1)) == 0 && mayLoadWholeWords(arg, condition.value);
+    });
   case Condition::Kind::MaxBufferBytes:
     return eachArg(
         [&](const BoundArg &arg) { return arg.end != UINT64_MAX && arg.end - arg.begin <= condition.value; });
