@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS clptx_runtime EXPORT clptx LIBRARY DESTINATION lib)
-if(TARGET clptx)
+if(CLPTX_BUILD_COMPILER)
   install(TARGETS clptx EXPORT clptx RUNTIME DESTINATION bin)
 endif()
 foreach(optional clptx_sim clptx_opencl clptx-run clptx-bench)
