@@ -214,6 +214,15 @@ void Device::releaseWhenIdle(const std::function<void()> &release) noexcept {
   });
 }
 
+void Device::expectSystemPointers() const {
+  if (!properties_.capabilities.systemSvm)
+    throw Error(Code::Unsupported,
+                properties_.name + " has no system SVM: kernels cannot reach ordinary host memory");
+  // Until now the simulator has taken any such address for a mistake.
+  if (driver_.isSimulator())
+    driver_.clptxSimAllowSystemMemory(1);
+}
+
 void Device::expectPrinting() {
   // This fails if another library's kernel has printed already, and then the driver's size stays.
   if (!prints_.exchange(true))

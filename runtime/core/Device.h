@@ -77,6 +77,8 @@ public:
   /// Waits for what is in the streams now, then calls `release` in the device's context. Never throws.
   void releaseWhenIdle(const std::function<void()> &release) noexcept;
 
+  /// Throws unless the device has system SVM.
+  void expectSystemPointers() const;
   /// From now on, waits deliver printf's output.
   void expectPrinting();
   bool prints() const { return prints_.load(std::memory_order_relaxed); }

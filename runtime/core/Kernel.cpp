@@ -62,11 +62,7 @@ BoundArg BoundArg::ofPointer(Allocation &allocation, const void *pointer) {
 }
 
 BoundArg BoundArg::ofSystemPointer(Device &device, const void *pointer) {
-  if (!device.properties().capabilities.systemSvm)
-    throw Error(Code::Unsupported,
-                device.properties().name + " has no system SVM: kernels cannot reach ordinary host memory");
-  if (device.driver().isSimulator())
-    device.driver().clptxSimAllowSystemMemory(1);
+  device.expectSystemPointers();
   return {nullptr, reinterpret_cast<std::uint64_t>(pointer), 0, UINT64_MAX, nullptr};
 }
 

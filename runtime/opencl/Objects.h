@@ -1,0 +1,234 @@
+// What OpenCL's handles point to.
+#pragma once
+
+#include "core/Program.h"
+#include "core/Transfer.h"
+#include "online/Compiler.h"
+#include "opencl/Api.h"
+
+#include <map>
+
+namespace clptx::opencl {
+
+/// The loader reads the dispatch table from a handle's first word, so nothing here is virtual.
+template <cl_int InvalidCode> struct Object {
+  /// Also tells the kinds of object apart.
+  static constexpr cl_int invalidCode = InvalidCode;
+
+  Object() = default;
+  Object(const Object &) = delete;
+  ~Object() { kind = 0; }
+
+  const cl_icd_dispatch *dispatch = &dispatchTable;
+  volatile cl_int kind = InvalidCode;
+  std::atomic<cl_uint> references{1};
+};
+
+template <class T> bool isValid(const T *handle) { return handle && handle->kind == T::invalidCode; }
+
+template <class T> T &valid(T *handle) {
+  require(isValid(handle), T::invalidCode);
+  return *handle;
+}
+
+template <class T> cl_int retain(T *handle) {
+  if (!isValid(handle))
+    return T::invalidCode;
+  ++handle->references;
+  return CL_SUCCESS;
+}
+
+template <class T> cl_int release(T *handle) {
+  if (!isValid(handle))
+    return T::invalidCode;
+  if (--handle->references == 0)
+    delete handle;
+  return CL_SUCCESS;
+}
+
+/// One counted reference.
+template <class T> class Ref {
+public:
+  Ref() = default;
+  Ref(T *object) : object_(object) { retain(object); }
+  Ref(const Ref &other) : Ref(other.object_) {}
+  Ref &operator=(Ref other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Ref() { release(object_); }
+
+  T *operator->() const { return object_; }
+  operator T *() const { return object_; }
+
+private:
+  T *object_ = nullptr;
+};
+
+/// Calls its callbacks when it is destroyed, the latest first.
+class Epitaph {
+public:
+  Epitaph() = default;
+  ~Epitaph();
+  void add(std::function<void()> callback);
+
+private:
+  std::mutex mutex_;
+  std::vector<std::function<void()>> callbacks_;
+};
+
+} // namespace clptx::opencl
+
+// NOLINTBEGIN(bugprone-reserved-identifier): Khronos's headers name these.
+
+struct _cl_platform_id : clptx::opencl::Object<CL_INVALID_PLATFORM> {};
+
+struct _cl_device_id : clptx::opencl::Object<CL_INVALID_DEVICE> {
+  explicit _cl_device_id(clptx::core::Device &core) : core(core) {}
+
+  clptx::core::Device &core;
+};
+
+struct _cl_context : clptx::opencl::Object<CL_INVALID_CONTEXT> {
+  using Notify = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
+
+  struct SvmMapping {
+    std::size_t bytes;
+    clptx::Access access;
+  };
+
+  /// First, so that it is destroyed last.
+  clptx::opencl::Epitaph epitaph;
+  cl_device_id device = nullptr;
+  std::vector<cl_context_properties> properties;
+  Notify notify = nullptr;
+  void *notifyData = nullptr;
+  /// For the first contents of new buffers and images.
+  std::shared_ptr<clptx::core::Queue> ownQueue;
+
+  std::mutex svmMutex;
+  std::map<const void *, clptx::core::Allocation::Pointer> svmAllocations;
+  std::multimap<const void *, SvmMapping> svmMappings;
+};
+
+struct _cl_command_queue : clptx::opencl::Object<CL_INVALID_COMMAND_QUEUE> {
+  clptx::opencl::Ref<_cl_context> context;
+  std::shared_ptr<clptx::core::Queue> core;
+  std::atomic<cl_command_queue_properties> flags{0};
+  std::vector<cl_queue_properties> properties;
+};
+
+struct _cl_event : clptx::opencl::Object<CL_INVALID_EVENT> {
+  clptx::opencl::Ref<_cl_context> context;
+  /// Null for a user event.
+  clptx::opencl::Ref<_cl_command_queue> queue;
+  cl_command_type type = CL_COMMAND_USER;
+  std::shared_ptr<clptx::core::Event> core;
+  bool isProfiled = false;
+  std::atomic<cl_int> userStatus{CL_SUBMITTED};
+};
+
+struct _cl_mem : clptx::opencl::Object<CL_INVALID_MEM_OBJECT> {
+  struct Mapping {
+    void *pointer;
+    clptx::Access access;
+    /// In bytes for a buffer, and in pixels for an image.
+    clptx::core::Size3 origin, region;
+  };
+
+  clptx::opencl::Ref<_cl_context> context;
+  /// The buffer behind a sub-buffer or a buffer image.
+  clptx::opencl::Ref<_cl_mem> parent;
+  /// For an object that shares its allocation.
+  clptx::opencl::Epitaph epitaph;
+  cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+  cl_mem_flags flags = 0;
+  std::vector<cl_mem_properties> properties;
+  std::size_t size = 0;
+  /// The user's memory, with CL_MEM_USE_HOST_PTR.
+  std::byte *host = nullptr;
+
+  /// A buffer's bytes, or the host's copy of an image's.
+  clptx::core::Allocation::Pointer allocation;
+  std::size_t offset = 0;
+  bool usesSvm = false;
+
+  std::shared_ptr<clptx::core::Image> image;
+  /// Of the image's copy on the host.
+  std::size_t rowPitch = 0, slicePitch = 0;
+
+  std::mutex mutex;
+  std::vector<Mapping> mappings;
+};
+
+struct _cl_sampler : clptx::opencl::Object<CL_INVALID_SAMPLER> {
+  clptx::opencl::Ref<_cl_context> context;
+  clptx::Sampler state;
+  std::vector<cl_sampler_properties> properties;
+};
+
+struct _cl_program : clptx::opencl::Object<CL_INVALID_PROGRAM> {
+  clptx::opencl::Ref<_cl_context> context;
+  /// Empty for a program from a binary or from linking.
+  std::optional<std::string> source;
+
+  std::mutex mutex;
+  cl_build_status status = CL_BUILD_NONE;
+  cl_program_binary_type binaryType = CL_PROGRAM_BINARY_TYPE_NONE;
+  std::string options;
+  /// It, or an object in it, was compiled with -cl-kernel-arg-info.
+  bool hasArgInfo = false;
+  clptx::core::CompileResult compiled;
+  /// Null unless it is a built executable.
+  std::shared_ptr<clptx::core::Program> core;
+  std::atomic<std::size_t> kernelCount{0};
+};
+
+struct _cl_kernel : clptx::opencl::Object<CL_INVALID_KERNEL> {
+  struct Slot {
+    bool isSet = false;
+    /// Where a value's bytes are in `values`.
+    std::size_t valueOffset = 0;
+    /// OpenCL lets an argument be released, as long as the kernel is not enqueued with it again.
+    std::weak_ptr<const clptx::core::Resource> resource;
+  };
+
+  _cl_kernel(cl_program program, std::shared_ptr<const clptx::core::Kernel> core);
+  ~_cl_kernel() { --program->kernelCount; }
+
+  clptx::opencl::Ref<_cl_program> program;
+  std::shared_ptr<const clptx::core::Kernel> core;
+  std::vector<clptx::core::BoundArg> args;
+  std::vector<Slot> slots;
+  std::vector<std::byte> values;
+};
+
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace clptx::opencl {
+
+cl_platform_id thePlatform();
+/// The device that CLPTX_DEVICE names. Null if there is none.
+cl_device_id theDevice();
+/// The device, if it is of one of these types.
+cl_device_id deviceOfType(cl_device_type types);
+
+/// The context of a handle that may not be valid.
+template <class T> cl_context contextOf(T *handle) { return isValid(handle) ? handle->context : nullptr; }
+
+/// A list of devices that is either empty or all ours.
+void checkDeviceList(cl_uint count, const cl_device_id *devices);
+
+/// Checks the flags of a new buffer or image against its host pointer, and adds the default access.
+cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void *host);
+/// The flags of an object that is made from `parent`.
+cl_mem_flags inheritedFlags(const _cl_mem &parent, cl_mem_flags flags);
+std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties *properties);
+
+/// What a sub-buffer's origin must be a multiple of: the least that OpenCL lets a device ask for.
+inline constexpr std::size_t bufferAlignment = sizeof(cl_long16);
+/// What a kernel can declare. Local arguments may take more.
+inline constexpr std::size_t localMemoryBytes = 48 << 10;
+inline constexpr std::size_t subGroupSize = 32;
+
+} // namespace clptx::opencl

@@ -1,0 +1,23 @@
+// What programs take as text and bytes: binaries, and build options.
+#pragma once
+
+#include "online/Compiler.h"
+#include "opencl/Api.h"
+
+#include <optional>
+
+namespace clptx::opencl {
+
+struct ProgramBinary {
+  cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
+  core::CompileResult contents;
+};
+
+std::string packProgram(cl_program_binary_type type, const core::CompileResult &contents);
+/// Empty if `bytes` is damaged, or is no program binary of a version that this driver knows.
+std::optional<ProgramBinary> unpackProgram(std::string_view bytes);
+
+/// Splits at spaces, except inside quotes or after a backslash. Empty if a quote is left open.
+std::optional<std::vector<std::string>> splitOptions(std::string_view text);
+
+} // namespace clptx::opencl
