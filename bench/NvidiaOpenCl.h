@@ -19,6 +19,8 @@ class NvidiaOpenCl {
 public:
   /// Null if there is no such platform.
   static std::unique_ptr<NvidiaOpenCl> find();
+  /// The same calls on any driver's device.
+  explicit NvidiaOpenCl(cl_device_id device);
 
   cl_context context() const { return context_.get(); }
   cl_command_queue queue() const { return queue_.get(); }
@@ -29,8 +31,6 @@ public:
   void finish() const { checkCl(clFinish(queue()), "clFinish"); }
 
 private:
-  explicit NvidiaOpenCl(cl_device_id device);
-
   cl_device_id device_;
   Owned<cl_context> context_{nullptr, clReleaseContext};
   Owned<cl_command_queue> queue_{nullptr, clReleaseCommandQueue};

@@ -1,9 +1,9 @@
 // What a launch costs the host, against a bare cuLaunchKernel of the same entry.
+#include "BareDriver.h"
 #include "Bench.h"
 
 #include <chrono>
 #include <cstdlib>
-#include <dlfcn.h>
 
 namespace {
 thread_local std::size_t allocations = 0;
@@ -23,18 +23,6 @@ __attribute__((visibility("default"))) void operator delete(void *memory, std::s
 
 namespace clptx::bench {
 namespace {
-
-template <class Function> Function *driverCall(const char *name) {
-  void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
-  if (!address)
-    throw std::runtime_error(std::string("the driver lacks ") + name);
-  return reinterpret_cast<Function *>(address);
-}
-
-void check(int result) {
-  if (result != 0)
-    throw std::runtime_error("a bare driver call gave error " + std::to_string(result));
-}
 
 /// Few enough at a time that the stream never fills, so this times the host alone.
 template <class Launch> double microsecondsEach(const Queue &queue, const Launch &launch) {
