@@ -6,7 +6,8 @@ add_library(clptx_core STATIC
   LaunchPlan.cpp LocalSize.cpp Program.cpp Queue.cpp SimulatorFault.cpp Staging.cpp Stream.cpp Support.cpp
   Threads.cpp Transfer.cpp
   ../driver/Driver.cpp
-  ../online/Archive.cpp ../online/CompileCache.cpp ../online/Compiler.cpp ../online/Process.cpp)
+  ../online/Archive.cpp ../online/CompileCache.cpp ../online/Compiler.cpp ../online/Dependencies.cpp
+  ../online/Process.cpp)
 target_include_directories(clptx_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/../include)
 target_link_libraries(clptx_core PUBLIC clptx_manifest Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(clptx_core PRIVATE

@@ -36,7 +36,4 @@ const std::string &compilerPath();
 /// Throws BuildFailed, whose message is the compiler's output.
 CompileResult compile(const CompileRequest &request);
 
-/// The files that a Makefile rule depends on.
-std::vector<std::string> parseDependencies(std::string_view rule);
-
 } // namespace clptx::core

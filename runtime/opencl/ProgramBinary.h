@@ -1,4 +1,4 @@
-// What programs take as text and bytes: binaries, and build options.
+// The container that CL_PROGRAM_BINARIES gives, and clCreateProgramWithBinary takes.
 #pragma once
 
 #include "online/Compiler.h"
@@ -16,8 +16,5 @@ struct ProgramBinary {
 std::string packProgram(cl_program_binary_type type, const core::CompileResult &contents);
 /// Empty if `bytes` is damaged, or is no program binary of a version that this driver knows.
 std::optional<ProgramBinary> unpackProgram(std::string_view bytes);
-
-/// Splits at spaces, except inside quotes or after a backslash. Empty if a quote is left open.
-std::optional<std::vector<std::string>> splitOptions(std::string_view text);
 
 } // namespace clptx::opencl

@@ -1,4 +1,5 @@
 #include "opencl/Objects.h"
+#include "opencl/OptionText.h"
 #include "opencl/ProgramBinary.h"
 
 #include <algorithm>

@@ -68,10 +68,12 @@ template <class Float> std::optional<Number> parseAs(std::string_view text) {
 
   const std::chars_format format = isHex ? std::chars_format::hex : std::chars_format::general;
   std::optional<Number> magnitude = parseWhole<std::uint64_t>(text, isHex ? 16 : 10);
+  if constexpr (!std::is_same_v<Float, Number>)
+    if (!magnitude)
+      magnitude = parseWhole<Float>(text, format);
+  // For a long double, libstdc++ 12 reads on to the next NUL, which may be at the end of a large file.
   if (!magnitude)
-    magnitude = parseWhole<Float>(text, format);
-  if (!magnitude)
-    magnitude = parseWhole<Number>(text, format);
+    magnitude = parseWhole<Number>(std::string(text), format);
   return magnitude && isNegative ? -*magnitude : magnitude;
 }
 

@@ -1,0 +1,142 @@
+// libFuzzer targets for every parser that we wrote. CLPTX_FUZZ_TARGET names the one to run. A parser may
+// refuse its input with its own kind of exception; anything else is a finding.
+#include "cli/ArgumentSyntax.h"
+#include "cli/Job.h"
+#include "cli/Messages.h"
+#include "cli/data/DataFile.h"
+#include "cli/data/Text.h"
+#include "lowering/PrintfFormat.h"
+#include "manifest/Files.h"
+#include "manifest/Signature.h"
+#include "manifest/Tuning.h"
+#include "online/Dependencies.h"
+#include "online/Process.h"
+#include "opencl/OptionText.h"
+#include "opencl/ProgramBinary.h"
+#include "sim/program/Module.h"
+#include "sim/ptx/Syntax.h"
+
+#include <cstdlib>
+#include <map>
+
+namespace {
+
+using namespace clptx;
+
+template <class Refusal, class Action> void allowing(Action action) {
+  try {
+    action();
+  } catch (const Refusal &) { // NOLINT(bugprone-empty-catch)
+  }
+}
+
+void require(bool condition, const char *finding) {
+  if (!condition)
+    throw std::logic_error(finding);
+}
+
+void fuzzManifest(std::string_view input) {
+  std::optional<manifest::Manifest> parsed;
+  allowing<manifest::Error>([&] { parsed = manifest::parse(input, "fuzz.json"); });
+  if (parsed) {
+    const std::string text = manifest::serialize(*parsed);
+    require(manifest::serialize(manifest::parse(text, "again.json")) == text,
+            "writing and reading changed it");
+    for (const manifest::Kernel &kernel : parsed->kernels) {
+      manifest::signatureOf(kernel);
+      for (const manifest::Arg &arg : kernel.args)
+        allowing<cli::Failure>([&] { cli::Element::named(arg.type, arg.pointeeSize, *parsed); });
+    }
+  } else if (input.find("results") != std::string_view::npos) {
+    static const core::TemporaryFolder folder;
+    manifest::writeFileAtomically(folder / "x.tuning.json", input);
+    allowing<manifest::Error>(
+        [] { manifest::readTuning(folder / "x.json", "A GPU", {.modules = {{.hash = "h"}}}); });
+  }
+}
+
+void fuzzJob(std::string_view input) {
+  allowing<manifest::Error>([&] {
+    for (const cli::Launch &launch : cli::parseJob(std::string(input), "folder/job.json").launches) {
+      launch.origin();
+      for (const cli::Assignment &arg : launch.args)
+        arg.origin();
+    }
+  });
+}
+
+/// The input's first byte picks it.
+cli::Element takeElement(std::string_view &input) {
+  constexpr const char *types[] = {"uchar", "float", "long", "half", "ushort3", "double2", "char4", "uint"};
+  const char *type = types[static_cast<unsigned char>(input[0]) % std::size(types)];
+  input.remove_prefix(1);
+  return cli::Element::named(type, 0, {});
+}
+
+void fuzzArguments(std::string_view input) {
+  const cli::Element element = takeElement(input);
+  allowing<cli::Failure>([&] { cli::DataSource::parse(input); });
+  allowing<cli::Failure>([&] { cli::parseSampler(input); });
+  allowing<cli::Failure>([&] { cli::parseExtent(input); });
+  allowing<cli::Failure>([&] { cli::parseLocalSize(input); });
+  allowing<cli::Failure>([&] { cli::writeList(cli::readList(input, element)); });
+  opencl::splitOptions(input);
+  core::parseDependencies(input);
+}
+
+void fuzzData(std::string_view input) {
+  using enum cli::FileKind;
+  const cli::Element element = takeElement(input);
+  for (const cli::FileKind kind : {Npy, Csv, Png}) {
+    std::optional<cli::HostArray> array;
+    allowing<cli::Failure>(
+        [&] { array = cli::decode(kind, input, element, kind == Png ? element.slots.size() : 0); });
+    if (array && array->bytes.size() < 1 << 16)
+      require(cli::decode(Npy, cli::encode(Npy, *array, {}), element).elementCount() == array->elementCount(),
+              "saving and loading changed its size");
+  }
+}
+
+void fuzzBinary(std::string_view input) {
+  opencl::unpackProgram(input);
+  // With the checksum mended, so that what follows it is reached.
+  const std::size_t tagEnd = input.find('\n') + 1;
+  const std::string_view body = input.substr(input.find('\n', tagEnd) + 1);
+  const std::string mended =
+      std::string(input.substr(0, tagEnd)) + manifest::hashOf(body) + "\n" + std::string(body);
+  if (const auto binary = opencl::unpackProgram(mended)) {
+    require(opencl::packProgram(binary->type, binary->contents) == mended, "packing it again changed it");
+    allowing<manifest::Error>([&] { manifest::parse(binary->contents.manifest, "<manifest>"); });
+  }
+}
+
+void fuzzPtx(std::string_view input) {
+  sim::Memory memory;
+  allowing<std::bad_alloc>(
+      [&] { allowing<sim::PtxError>([&] { const sim::Module module(input, memory); }); });
+}
+
+void fuzzPrintf(std::string_view input) {
+  allowing<std::invalid_argument>(
+      [&] { require(parseFormat(input).back().conversion == '\0', "no closing piece"); });
+}
+
+void (*target)(std::string_view) = nullptr;
+
+} // namespace
+
+extern "C" int LLVMFuzzerInitialize(int *, char ***) {
+  const std::map<std::string_view, decltype(target)> targets = {
+      {"manifest", fuzzManifest}, {"job", fuzzJob}, {"arguments", fuzzArguments}, {"data", fuzzData},
+      {"binary", fuzzBinary},     {"ptx", fuzzPtx}, {"printf", fuzzPrintf}};
+  const char *name = std::getenv("CLPTX_FUZZ_TARGET");
+  require(name && targets.contains(name), "CLPTX_FUZZ_TARGET names no target");
+  target = targets.at(name);
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char *bytes, std::size_t size) {
+  if (size != 0)
+    target({bytes, size});
+  return 0;
+}
