@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 #include <sstream>
@@ -187,8 +188,11 @@ bool JsonValue::boolean() const {
 }
 
 std::uint64_t JsonValue::number(std::uint64_t min, std::uint64_t max) const {
-  if (!value_->is_number_unsigned() || value_->get<std::uint64_t>() < min ||
-      value_->get<std::uint64_t>() > max)
+  // Scripts write 640.0, or 1e6. Up to 2^53 that is exact.
+  const double real = value_->is_number_float() ? value_->get<double>() : -1;
+  const bool isWhole =
+      value_->is_number_unsigned() || (real >= 0 && real < 0x1p53 && real == std::trunc(real));
+  if (!isWhole || value_->get<std::uint64_t>() < min || value_->get<std::uint64_t>() > max)
     failExpecting("a whole number from " + std::to_string(min) + " to " + std::to_string(max));
   return value_->get<std::uint64_t>();
 }

@@ -58,7 +58,7 @@ TEST(Numbers, KeepTheirValueOrAreRefused) {
 TEST(TextFiles, AsPeopleSaveThemGiveTheSameValues) {
   for (const std::string &file :
        {"1.5,2\n3,4\n"s, "\xEF\xBB\xBFx,y\r\n1.5, 2\r\n\r\n3, 4"s, "a b;c\n1.5;2;\n;;\n3;4;\n"s,
-        "1.5\t2\r3\t4\r"s, "# made by a script\n  1.5   2\n  3 4\n"s,
+        "1.5\t2\r3\t4\r"s, "sep=;\nx;y\n1.5;2\n3;4\n"s, "# made by a script\n  1.5   2\n  3 4\n"s,
         "\"x, in m\",\"y\"\n\"1.5\",\"2\"\n3,\t4"s,
         "\xFF\xFE"
         "1\0.\0"
@@ -83,6 +83,10 @@ TEST(TextFiles, ErrorsGiveTheLine) {
   EXPECT_EQ(decoded(FileKind::Csv, "1.2.3\n4\n", "float"), "line 1: '1.2.3' is not a number");
   EXPECT_EQ(decoded(FileKind::Csv, "a,b,c\n1,2\n", "int"),
             "line 2: the header names 3 columns, but this row has 2");
+  EXPECT_EQ(decoded(FileKind::Csv, "#DIV/0!,2\n3,4\n", "int"), "line 1: '#DIV/0!' is not a number");
+  EXPECT_EQ(decoded(FileKind::Csv, "#N/A\n1\n", "int"), "line 1: '#N/A' is not a number");
+  EXPECT_TRUE(
+      contains(decoded(FileKind::Csv, "Results\nx,y\n1,2\n", "int"), "line 2: a second row without numbers"));
   EXPECT_EQ(decoded(FileKind::Csv, "only,a,header\n", "int"), "the file holds no numbers");
 }
 

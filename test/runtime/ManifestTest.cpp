@@ -29,7 +29,7 @@ TEST(Manifest, AHandWrittenOneGetsDefaults) {
   const auto parsed =
       manifest::parse("\xEF\xBB\xBF// A comment\r\n{\"kernels\": [{\"args\": [{\"type\": \"float3\", "
                       "\"kind\": \"value\", \"future\": {}}], \"name\": \"k\"}],\r\n"
-                      "\"modules\": [{\"path\": \"a.cubin\"}], /* last */ \"format\": 1}",
+                      "\"modules\": [{\"path\": \"a.cubin\"}], /* last */ \"format\": 1.0}",
                       "a.json");
   EXPECT_EQ(parsed.modules.at(0).kind, manifest::ModuleKind::Cubin);
   const manifest::Kernel &kernel = parsed.kernels.at(0);
@@ -47,6 +47,7 @@ TEST(Manifest, ErrorsGiveTheFileAndThePlace) {
        "a.json:1: format: this manifest has format 2, but this clptx reads up to format 1"},
       {"{\n\"format\": 1,,", "a.json:2: syntax error"},
       {"", "a.json:1: syntax error"},
+      {R"({"format": 1.5})", "a.json:1: format: expected a whole number"},
       {R"({"format": 1, "format": 1})", "the key 'format' comes twice"},
       {std::string(1000, '['), "nested more than 64 deep"},
       {"\xFF\xFE{", "UTF-16"},

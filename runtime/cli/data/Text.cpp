@@ -26,6 +26,18 @@ std::string narrowed(std::string_view utf16) {
   return text;
 }
 
+/// What a spreadsheet saves in place of a value that it could not compute.
+bool startsWithErrorValue(std::string_view text) {
+  constexpr std::string_view errors[] = {"#DIV/0!", "#N/A",  "#NAME?",  "#NULL!",
+                                         "#NUM!",   "#REF!", "#SPILL!", "#VALUE!"};
+  return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
+/// "sep=;" is a hint for spreadsheets.
+bool isComment(std::string_view row) {
+  return (row.starts_with('#') && !startsWithErrorValue(row)) || row.starts_with("sep=");
+}
+
 /// Calls visit(row, line number) for each row that is neither blank nor a comment, while that returns true.
 template <class Visit> void forEachRow(std::string_view text, Visit visit) {
   for (std::size_t line = 1; !text.empty(); ++line) {
@@ -33,7 +45,7 @@ template <class Visit> void forEachRow(std::string_view text, Visit visit) {
         std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
     const std::string_view row = text.substr(0, length);
     text.remove_prefix(std::min(text.size(), length + (text.substr(length).starts_with("\r\n") ? 2 : 1)));
-    if (!trimmed(row, " \t,;").empty() && !trimmed(row).starts_with('#') && !visit(row, line))
+    if (!trimmed(row, " \t,;").empty() && !isComment(trimmed(row)) && !visit(row, line))
       return;
   }
 }
@@ -66,7 +78,8 @@ void split(std::string_view row, std::vector<std::string_view> &fields) {
 
 bool isHeader(const std::vector<std::string_view> &fields) {
   return std::ranges::none_of(fields, [](std::string_view field) {
-    return isNumber(field) || (!field.empty() && (isDigit(field[0]) || field.find_first_of("+-.") == 0));
+    return isNumber(field) || startsWithErrorValue(field) ||
+           (!field.empty() && (isDigit(field[0]) || field.find_first_of("+-.") == 0));
   });
 }
 
@@ -104,7 +117,9 @@ public:
 private:
   void readRow(std::string_view row) {
     split(row, fields_);
-    if (rows_ == 0 && headerColumns_ == 0 && isHeader(fields_)) {
+    if (rows_ == 0 && isHeader(fields_)) {
+      if (headerColumns_ != 0)
+        throw Failure("a second row without numbers; keep one header row, and start a title with '#'");
       headerColumns_ = fields_.size();
       isHeaderDelimited_ = separatorOf(row) != ' ';
       return;
