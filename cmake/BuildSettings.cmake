@@ -18,6 +18,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CLPTX_WERROR}>:-Werror>)
+# A precompiled header from a compiler cache must outlive a change of its inputs' dates.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 # Puts files in share/clptx/<folder> of the build tree, from where they are installed.
 function(clptx_share folder)

@@ -43,3 +43,6 @@ if(NOT CLPTX_LIBDEVICE)
   message(FATAL_ERROR "libdevice.10.bc was not found. Install a CUDA toolkit or conda-forge's cuda-nvvm-tools "
                       "(scripts/build does that), and pass -DCLPTX_LIBDEVICE=<the file>.")
 endif()
+# The tests look for ptxas and nvcc here too.
+cmake_path(APPEND CLPTX_LIBDEVICE ../../../bin OUTPUT_VARIABLE CLPTX_CUDA_TOOLS)
+cmake_path(NORMAL_PATH CLPTX_CUDA_TOOLS)

@@ -26,7 +26,6 @@ foreach(half clptx_frontend clptx_backend)
   target_link_libraries(${half} PUBLIC clptx_llvm_headers clptx_manifest)
   # LLVM's libraries are built without assertions, and its headers must agree.
   target_compile_definitions(${half} PRIVATE NDEBUG)
-  target_compile_options(${half} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endforeach()
 
 add_executable(clptx main.cpp)

@@ -7,6 +7,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -25,6 +26,31 @@ unsigned ptxVersionFor(const manifest::Manifest &manifest, const Architecture &a
   });
   return std::max(architecture.ptxVersion, large ? 81U : 0U);
 }
+
+// For tuning, through -mllvm. It is no part of the interface.
+cl::list<std::string> skippedPasses("clptx-skip-pass", cl::Hidden, cl::CommaSeparated);
+
+/// LLVM's code generator, less the passes that do not repay their time.
+class BackEndPasses : public legacy::PassManager {
+public:
+  explicit BackEndPasses(const Module &module) : skipped_(skippedPasses.begin(), skippedPasses.end()) {
+    // This takes time with the square of a function's length.
+    constexpr unsigned longFunction = 4000;
+    if (any_of(module, [](const Function &function) { return function.getInstructionCount() > longFunction; }))
+      skipped_.emplace_back("slsr");
+  }
+
+  void add(Pass *pass) override {
+    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+    if (info && is_contained(skipped_, info->getPassArgument()))
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  SmallVector<StringRef> skipped_;
+};
 
 } // namespace
 
@@ -66,7 +92,7 @@ std::string CodeGenerator::emitPtx() {
   verify();
   SmallString<0> ptx;
   raw_svector_ostream stream(ptx);
-  legacy::PassManager passes;
+  BackEndPasses passes(module_);
   passes.add(new TargetLibraryInfoWrapperPass(module_.getTargetTriple()));
   machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module_);

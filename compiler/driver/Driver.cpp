@@ -31,7 +31,6 @@ std::unique_ptr<LLVMContext> makeContext(const Options &options, Diagnostics &di
 /// Compiles every source, and links the results with the objects among the inputs.
 Program loadProgram(const Options &options, const Architecture &architecture, Frontend &frontend,
                     LLVMContext &context, Diagnostics &diagnostics) {
-  const bool wholeProgram = options.inputs.size() == 1 && options.action == Action::Compile;
   std::vector<Program> objects;
   bool failed = false;
   for (const std::string &input : options.inputs) {
@@ -39,7 +38,7 @@ Program loadProgram(const Options &options, const Architecture &architecture, Fr
       objects.push_back(readObject(input, context));
       frontend.noteDependency(input);
     } else if (std::optional<Program> object = frontend.compile(input, architecture, context)) {
-      completeObject(*object, options, wholeProgram);
+      completeObject(*object, options);
       objects.push_back(std::move(*object));
     } else {
       failed = true;

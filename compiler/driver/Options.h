@@ -76,6 +76,9 @@ struct Options {
   bool warningsAreErrors = false;
   /// A pattern for the names of the passes that explain themselves.
   std::optional<std::string> remarks;
+
+  /// Nothing outside the one source can call its functions.
+  bool isWholeProgram() const { return inputs.size() == 1 && action == Action::Compile; }
 };
 
 /// Takes the arguments after the program's name. Throws Failure.

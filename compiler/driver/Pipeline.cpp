@@ -79,11 +79,11 @@ void optimize(Program &program, const Workbench &bench) {
 
 } // namespace
 
-void completeObject(Program &object, const Options &options, bool wholeProgram) {
+void completeObject(Program &object, const Options &options) {
   Module &module = *object.module;
   keepInlineDefinitions(module);
   inlineKernelBodies(module);
-  if (wholeProgram)
+  if (options.isWholeProgram())
     removeUnreachable(module);
   markHardwareIdReaders(module);
   redirectMathIntrinsics(module);

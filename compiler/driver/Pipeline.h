@@ -8,9 +8,8 @@ namespace clptx {
 
 class Diagnostics;
 
-/// Does all that depends on the options of one source. With `wholeProgram`, nothing else will be linked to
-/// it.
-void completeObject(Program &object, const Options &options, bool wholeProgram);
+/// Does all that depends on the options of one source.
+void completeObject(Program &object, const Options &options);
 
 /// The checks that hold for a source by itself.
 void checkObject(Program &object, Diagnostics &diagnostics);

@@ -1,5 +1,6 @@
 #include "frontend/Actions.h"
 
+#include "frontend/BuiltinOverloads.h"
 #include "frontend/KernelSignatures.h"
 #include "frontend/OpenClTarget.h"
 
@@ -16,6 +17,8 @@ using namespace clang;
 namespace clptx {
 namespace {
 
+using Consumers = std::vector<std::unique_ptr<ASTConsumer>>;
+
 class AstCallback : public ASTConsumer {
 public:
   explicit AstCallback(std::function<void(ASTContext &)> callback) : callback_(std::move(callback)) {}
@@ -27,6 +30,24 @@ public:
 
 private:
   std::function<void(ASTContext &)> callback_;
+};
+
+/// Clang generates no code for an internal function that nothing calls, and headers of helpers can be huge.
+class HelperInternalizer : public ASTConsumer {
+  bool HandleTopLevelDecl(DeclGroupRef declarations) override {
+    for (Decl *declaration : declarations) {
+      auto *function = dyn_cast<FunctionDecl>(declaration);
+      // A mangled name would change under the calls that have been generated.
+      if (!function || !function->doesThisDeclarationHaveABody() || function->getLangOpts().CPlusPlus ||
+          function->hasAttr<OverloadableAttr>() || function->hasAttr<DeviceKernelAttr>())
+        continue;
+      for (FunctionDecl *redeclaration : function->redecls()) {
+        redeclaration->addAttr(InternalLinkageAttr::CreateImplicit(function->getASTContext()));
+        redeclaration->invalidateCachedLinkage();
+      }
+    }
+    return true;
+  }
 };
 
 /// Clang would call an extension unsupported if it knows it only by our macro.
@@ -48,12 +69,16 @@ private:
   DiagnosticsEngine &diagnostics_;
 };
 
-void adjustLanguage(CompilerInstance &compiler) {
+/// Returns the consumers that must come before the action's own.
+Consumers adjustLanguage(CompilerInstance &compiler) {
   compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmas>(compiler.getDiagnostics()));
   // So that OpenCL C carries over to C++. Unlike a macro, this leaves users free to define their own.
   IdentifierInfo &restrictKeyword = compiler.getPreprocessor().getIdentifierTable().get("restrict");
   if (restrictKeyword.getTokenID() == tok::identifier)
     restrictKeyword.revertIdentifierToTokenID(tok::kw_restrict);
+  Consumers consumers;
+  consumers.push_back(keepBuiltinOverloads());
+  return consumers;
 }
 
 } // namespace
@@ -72,8 +97,9 @@ bool CompileAction::BeginInvocation(CompilerInstance &compiler) {
 }
 
 std::unique_ptr<ASTConsumer> CompileAction::CreateASTConsumer(CompilerInstance &compiler, StringRef file) {
-  adjustLanguage(compiler);
-  std::vector<std::unique_ptr<ASTConsumer>> consumers;
+  Consumers consumers = adjustLanguage(compiler);
+  if (options_.isWholeProgram())
+    consumers.push_back(std::make_unique<HelperInternalizer>());
   consumers.push_back(std::make_unique<AstCallback>(
       [this](ASTContext &context) { manifest_ = describeKernels(context, options_.uniformGroups); }));
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
@@ -81,8 +107,9 @@ std::unique_ptr<ASTConsumer> CompileAction::CreateASTConsumer(CompilerInstance &
 }
 
 std::unique_ptr<ASTConsumer> InspectAction::CreateASTConsumer(CompilerInstance &compiler, StringRef) {
-  adjustLanguage(compiler);
-  return std::make_unique<AstCallback>(inspect_);
+  Consumers consumers = adjustLanguage(compiler);
+  consumers.push_back(std::make_unique<AstCallback>(inspect_));
+  return std::make_unique<MultiplexConsumer>(std::move(consumers));
 }
 
 bool PreprocessAction::BeginInvocation(CompilerInstance &compiler) {

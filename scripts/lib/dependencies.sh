@@ -48,7 +48,7 @@ unpack_package() {
     mkdir -p "$dependency_cache/packages"
     scratch=$(mktemp -d "$root.XXXXXX")
     apt-cache show "$1" >/dev/null 2>&1 || as_root apt-get update -qq >&2
-    (cd "$scratch" && apt-get download -qq "$1" >&2 && dpkg -x ./*.deb root) || die "cannot fetch the package $1"
+    (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$1" >&2 && dpkg -x ./*.deb root) || die "cannot fetch the package $1"
     mv "$scratch/root" "$root"
     rm -r "$scratch"
   fi
@@ -76,4 +76,12 @@ find_libdevice() {
   die "NVIDIA's libdevice was not found. Do one of these, then run this again:
   - install micromamba or conda, with which this script fetches conda-forge's package cuda-nvvm-tools
   - install a CUDA toolkit, and set CUDA_HOME if it is not in /usr/local/cuda"
+}
+
+# Prints the path of ptxas, which both a toolkit and the conda-forge packages have near libdevice.
+find_ptxas() {
+  local libdevice
+  command -v ptxas && return
+  libdevice=$(find_libdevice)
+  command -v "${libdevice%/nvvm/*}/bin/ptxas" || die "ptxas was not found; install a CUDA toolkit, or put ptxas on the PATH"
 }

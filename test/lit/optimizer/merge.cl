@@ -1,0 +1,41 @@
+// RUN: %ptx %s -Rpass 2> remarks | FileCheck %s
+// RUN: FileCheck %s --check-prefix=REMARK < remarks
+// RUN: %ptx %s -fno-merge-work-items -fno-launch-variants | not grep -F '$fast'
+// RUN: %ptx %s -O0 | not grep -F '$fast'
+// RUN: clptx %s -fno-merge-work-items && not grep '"merge"' merge.manifest.json
+
+// Neighbours' accesses become vectors.
+// REMARK: each thread of 'saxpy' does 4 neighbouring work-items along dimension 0
+// REMARK: 'saxpy' has a variant for when addresses are multiples of 16: x, y
+// CHECK-LABEL: .entry saxpy$fast(
+// CHECK-COUNT-2: ld.global{{(.nc)?}}.v4
+// CHECK: st.global.v4
+kernel void saxpy(float a, global const float *x, global float *y) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
+
+// REMARK: each thread of 'stencil' does {{[0-9]+}} neighbouring work-items along dimension 1
+kernel void stencil(global const float *in, global float *out, int width, int height) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (y > 0 && y < height - 1)
+    out[y * width + x] = in[(y - 1) * width + x] + in[y * width + x] + in[(y + 1) * width + x];
+}
+
+// REMARK: --specialize={{.*}}taps
+// REMARK: 'accumulate' has a variant for when no written buffer overlaps another: in, out
+kernel void accumulate(global const float *in, global float *out, int taps) {
+  for (int tap = 0; tap < taps; ++tap)
+    out[get_global_id(0)] += in[get_global_id(0) + tap];
+}
+
+kernel void waits(volatile global int *flags) {
+  // REMARK: merge.cl:[[#@LINE+1]]:{{.*}} 'waits' are not merged: work-items may see each other
+  while (flags[get_global_id(0)] == 0) {
+  }
+  flags[get_global_id(0) + 1] = 1;
+}
+
+// REMARK: 'hardware' are not merged: it reads the hardware's ids itself
+kernel void hardware(global uint *out) {
+  uint thread;
+  asm("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  out[get_global_id(0)] = thread;
+}
