@@ -31,3 +31,5 @@ endforeach()
 add_executable(clptx main.cpp)
 add_executable(clptx::clptx ALIAS clptx)
 target_link_libraries(clptx PRIVATE clptx_frontend clptx_backend clptx_stubs clptx_opencl_target clptx_llvm)
+# For frontend/StructuredBindings.cpp.
+target_link_options(clptx PRIVATE LINKER:--wrap=_ZN5clang4Sema32CheckCompleteVariableDeclarationEPNS_7VarDeclE)

@@ -1,5 +1,5 @@
 # Needs the runtime, which a test links itself: libclptx, or its objects for a test of the internals.
-add_library(clptx_test_support STATIC Main.cpp TestSupport.cpp)
+add_library(clptx_test_support STATIC CheckedKernels.cpp Main.cpp TestSupport.cpp)
 target_include_directories(clptx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(clptx_test_support PUBLIC GTest::gtest)
 
@@ -37,3 +37,5 @@ function(clptx_add_test_data folder)
     configure_file(${file} ${PROJECT_BINARY_DIR}/share/test/${folder}/${name} COPYONLY)
   endforeach()
 endfunction()
+
+clptx_add_test_data(support Check.h)

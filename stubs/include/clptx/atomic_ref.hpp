@@ -6,7 +6,8 @@
 namespace clptx {
 
 template <class _Tp> struct __atomic_of;
-#define _CLPTX_ATOMIC_OF(_Tp) template <> struct __atomic_of<_Tp> : std::type_identity<atomic_##_Tp> {}
+#define _CLPTX_ATOMIC_OF(_Tp)                                                                                \
+  template <> struct __atomic_of<_Tp> : std::type_identity<atomic_##_Tp> {}
 _CLPTX_ATOMIC_OF(int);
 _CLPTX_ATOMIC_OF(uint);
 _CLPTX_ATOMIC_OF(long);
@@ -24,7 +25,8 @@ public:
   using value_type = std::remove_cvref_t<_Tp>;
 
 private:
-  static_assert(std::is_arithmetic_v<value_type> && (sizeof(_Tp) == 4 || sizeof(_Tp) == 8),
+  static_assert((std::is_integral_v<_Tp> || std::is_floating_point_v<_Tp>) &&
+                    (sizeof(_Tp) == 4 || sizeof(_Tp) == 8),
                 "atomic_ref needs int, uint, long, ulong, float or double");
   using _Value = value_type;
   using _Cell = volatile __generic typename __atomic_of<_Value>::type;

@@ -1,0 +1,76 @@
+// The C++ library for kernels. The checks themselves are in the .clcpp files here.
+#include "support/CheckedKernels.h"
+#include "support/TestSupport.h"
+
+namespace clptx::test {
+namespace {
+
+const std::vector<std::string> cxx = {"-cl-std=CLC++2021"};
+
+class Library : public testing::TestWithParam<const char *> {
+protected:
+  static std::string path() { return std::string("library/") + GetParam() + ".clcpp"; }
+};
+
+TEST_P(Library, WorksOptimised) { runCheckedKernels(path(), {"-Wall", "-Wextra", "-Wno-unused-parameter"}); }
+TEST_P(Library, WorksUnoptimisedInVersion1) { runCheckedKernels(path(), {"-O0", "-cl-std=CLC++1.0"}); }
+
+INSTANTIATE_TEST_SUITE_P(Files, Library,
+                         testing::Values("algorithms", "atomic_ref", "collectives", "complex", "containers",
+                                         "language", "traits"),
+                         [](const auto &info) { return info.param; });
+
+TEST(Headers, StandAloneWithoutWarningsAndSurviveUsersMacros) {
+  for (const std::string header : {"algorithm",
+                                   "array",
+                                   "cmath",
+                                   "complex",
+                                   "cstddef",
+                                   "cstdint",
+                                   "functional",
+                                   "initializer_list",
+                                   "iterator",
+                                   "limits",
+                                   "new",
+                                   "numeric",
+                                   "opencl_type_traits",
+                                   "span",
+                                   "tuple",
+                                   "type_traits",
+                                   "utility",
+                                   "clptx/atomic_ref.hpp",
+                                   "clptx/collectives.hpp",
+                                   "clptx/static_for.hpp"}) {
+    std::vector<std::string> options = {cxx[0], "-Wall", "-Wextra", "-Wsystem-headers"};
+    for (const char *macro : {"T", "U", "N", "I", "F", "i", "n", "x", "a", "Op", "Size", "width", "index"})
+      options.push_back(std::string("-D") + macro + "=1");
+    EXPECT_EQ(compile("#include <" + header + ">\nkernel void k() {}", options).buildLog(), "") << header;
+  }
+}
+
+TEST(Headers, NameWhatTheyRefuse) {
+  const auto errorFor = [](const std::string &header, const std::string &body) {
+    return errorOf(
+        [&] { compile("#include <" + header + ">\nkernel void k(global short *p) {" + body + "}", cxx); });
+  };
+  EXPECT_TRUE(contains(errorFor("clptx/atomic_ref.hpp", "clptx::atomic_ref<short>(*p) += 1;"),
+                       "atomic_ref needs int, uint, long, ulong, float or double"));
+  EXPECT_TRUE(
+      contains(errorFor("array", "std::array<int, 2> a{}; *p = std::get<2>(a);"), "past the array's end"));
+  EXPECT_TRUE(contains(errorFor("clptx/collectives.hpp",
+                                "struct S { S() {} S(const S &) {} }; clptx::sub_group_shuffle(S(), 0);"),
+                       "must be trivially copyable"));
+}
+
+TEST(Manual, ExamplesCompile) {
+  const std::string page = readFile(sharedFile("test/library/cpp-library.md")), opening = "```cpp\n";
+  unsigned examples = 0;
+  for (std::size_t at = 0; (at = page.find(opening, at)) != std::string::npos; ++examples) {
+    at += opening.size();
+    EXPECT_FALSE(compile(page.substr(at, page.find("```", at) - at), cxx).kernelNames().empty());
+  }
+  EXPECT_NE(examples, 0U);
+}
+
+} // namespace
+} // namespace clptx::test
