@@ -2,7 +2,8 @@
 #include "Builtin.h"
 
 global void *__to_global(void *p) { return __nvvm_isspacep_global(p) ? (global void *)p : 0; }
-private void *__to_private(void *p) { return __nvvm_isspacep_local(p) ? (private void *)p : 0; }
+private
+void *__to_private(void *p) { return __nvvm_isspacep_local(p) ? (private void *)p : 0; }
 
 local void *__to_local(void *p) {
   if (!__nvvm_isspacep_shared(p))

@@ -30,8 +30,10 @@ FOR_FLOATS(PRODUCTS);
       return p * rsqrt(sum);                                                                                 \
     if (sum == INFINITY && any(isinf(p)))                                                                    \
       p = COPYSIGN(isinf(p) ? (T##N)1 : (T##N)0, p);                                                         \
+    else if (sum == INFINITY) /* Scaling down last keeps the small lanes. */                                 \
+      return p * rsqrt(dot(p * (1 / HUGE), p * (1 / HUGE))) * (1 / HUGE);                                    \
     else                                                                                                     \
-      p *= sum < TINY ? HUGE : 1 / HUGE;                                                                     \
+      p *= HUGE;                                                                                             \
     sum = dot(p, p);                                                                                         \
     return sum == 0 ? p : p * rsqrt(sum);                                                                    \
   }                                                                                                          \

@@ -63,8 +63,8 @@ BUILTIN int ilogb(half x) { return ilogb((float)x); }
   BUILTIN T nextafter(T x, T y) {                                                                            \
     if (x != x || y != y)                                                                                    \
       return x + y;                                                                                          \
-    if (x == y)                                                                                              \
-      return y;                                                                                              \
+    if (x == y) /* A subnormal that counts as zero must come out as one. */                                  \
+      return y == 0 ? copysign((T)0, y) : y;                                                                 \
     if (x == 0)                                                                                              \
       return copysign(AS(T, (U)1), y);                                                                       \
     return AS(T, (U)(AS(U, x) + ((x < y) == (x > 0) ? 1 : -1)));                                             \

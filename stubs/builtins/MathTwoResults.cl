@@ -55,8 +55,8 @@ BUILTIN half remquo(half x, half y, private int *lowBits) {
                                                                                                              \
   BUILTIN T fract(T x, private T *whole) {                                                                   \
     *whole = floor(x);                                                                                       \
-    if (x == 0 || x != x)                                                                                    \
-      return x;                                                                                              \
+    if (x == 0 || x != x) /* A subnormal that counts as zero must come out as one. */                        \
+      return *whole;                                                                                         \
     return isinf(x) ? copysign((T)0, x) : fmin(x - *whole, AS(T, (U)(AS(U, (T)1) - 1)));                     \
   }                                                                                                          \
                                                                                                              \
