@@ -62,7 +62,7 @@ Specialization parseSpecialization(StringRef text) {
   Specialization result{kernel.trim().str(), arg.trim().str(), {}};
   for (const StringRef value : split(values, ','))
     result.values.push_back(value.trim().str());
-  if (result.kernel.empty() || result.arg.empty() || is_contained(result.values, ""))
+  if (result.kernel.empty() || result.arg.empty() || result.values.empty() || is_contained(result.values, ""))
     throw Failure("--specialize expects KERNEL:ARG=V1,V2,..., not '" + text.str() + "'");
   return result;
 }

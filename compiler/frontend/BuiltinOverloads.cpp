@@ -1,5 +1,6 @@
 #include "frontend/BuiltinOverloads.h"
 
+#include <clang/Basic/Builtins.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Scope.h>
@@ -48,7 +49,8 @@ private:
     const DeclarationName name = overload.getDeclName();
     TranslationUnitDecl &unit = *sema_->getASTContext().getTranslationUnitDecl();
     const auto existing = llvm::to_vector(unit.lookup(name));
-    if (overload.getIdentifier()->getBuiltinID() ||
+    const unsigned clangBuiltin = overload.getIdentifier()->getBuiltinID();
+    if ((clangBuiltin && !sema_->getASTContext().BuiltinInfo.isPredefinedLibFunction(clangBuiltin)) ||
         !all_of(existing, [](const NamedDecl *other) { return other->getAsFunction(); }))
       return;
 

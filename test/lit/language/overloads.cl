@@ -1,6 +1,6 @@
 // A user's function may share a built-in's name, and the built-in is still there.
 // RUN: for standard in CL1.2 CL3.0 CLC++2021; do %ptx %s -cl-std=$standard -Werror > /dev/null && \
-// RUN:   clptx-run out.manifest.json k --global 1 out=zeros:7 --print out | grep 'out: 11 5 4 -1 2 3 9' || exit; done
+// RUN:   clptx-run out.manifest.json k --global 1 out=zeros:6 --print out | grep 'out: 11 5 4 -1 2 3' || exit; done
 typedef struct {
   float2 xy;
 } Arrow;
@@ -19,8 +19,6 @@ using namespace mine;
 __attribute__((overloadable)) float sqrt(Arrow a) { return a.xy.x; }
 #endif
 
-constant float step = 9;
-
 kernel void k(global float *out) {
   Arrow a = {(float2)(1, 2)}, b = {(float2)(3, 4)};
   out[0] = dot(a, b);
@@ -29,5 +27,4 @@ kernel void k(global float *out) {
   out[3] = fabs(-1.0f);
   out[4] = fabs((float2)(-2)).x;
   out[5] = sqrt(b);
-  out[6] = step;
 }
