@@ -2,11 +2,11 @@
 # What the scripts need from outside, and how they get it.
 
 build_packages=(
-  ca-certificates ccache clang-22 cmake g++ git libclang-22-dev libcli11-dev libgmock-dev libgtest-dev libmpfr-dev
-  libpolly-22-dev libstb-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build nlohmann-json3-dev
+  ca-certificates ccache clang-22 cmake g++ git libclang-22-dev libclang-rt-22-dev libcli11-dev libgmock-dev libgtest-dev
+  libmpfr-dev libpolly-22-dev libstb-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build nlohmann-json3-dev
   ocl-icd-opencl-dev opencl-c-headers python3 xz-utils zlib1g-dev
 )
-test_packages=(make meson pkg-config python3-jsonschema)
+test_packages=(make meson pkg-config python3-jsonschema python3-pyopencl)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
 
 dependency_cache=${XDG_CACHE_HOME:-$HOME/.cache}/clptx-build
@@ -41,14 +41,16 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Prints the folder where a Debian package is unpacked, without installing it or its dependencies.
+# Prints the folder where a Debian package is unpacked, without installing it or its dependencies. Patterns after
+# its name select the files.
 unpack_package() {
   local root=$dependency_cache/packages/$1 scratch
   if [[ ! -d $root ]]; then
     mkdir -p "$dependency_cache/packages"
     scratch=$(mktemp -d "$root.XXXXXX")
     apt-cache show "$1" >/dev/null 2>&1 || as_root apt-get update -qq >&2
-    (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$1" >&2 && dpkg -x ./*.deb root) || die "cannot fetch the package $1"
+    (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$1" >&2 && mkdir root &&
+      dpkg-deb --fsys-tarfile ./*.deb | tar -x -C root --wildcards "${@:2}") || die "cannot fetch the package $1"
     mv "$scratch/root" "$root"
     rm -r "$scratch"
   fi
