@@ -26,6 +26,7 @@ public:
   std::shared_ptr<const Kernel> kernel(std::string_view name);
 
   // For Kernel.
+  bool hasHash() const { return !chosen_->hash.empty(); }
   cuda::Function function(const std::string &entry);
   std::vector<manifest::TunedLaunch> tuningOf(const std::string &kernel) const;
   [[noreturn]] void failMismatch(const std::string &detail) const;

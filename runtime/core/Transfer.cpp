@@ -21,10 +21,11 @@ bool isPageable(Device &device, const Place &place, std::size_t bytes) {
   if (place.type != MemoryType::Host)
     return false;
   const auto isKnown = [&](std::uint64_t address) {
+    auto attribute = cuda::PointerAttribute::MemoryType;
     unsigned type = 0;
-    return device.driver().cuPointerGetAttribute &&
-           device.driver().cuPointerGetAttribute(&type, cuda::PointerAttribute::MemoryType, address) ==
-               cuda::Result::Success;
+    void *value = &type;
+    return device.driver().cuPointerGetAttributes(1, &attribute, &value, address) == cuda::Result::Success &&
+           type != 0;
   };
   return !isKnown(place.address) || !isKnown(place.address + bytes - 1);
 }

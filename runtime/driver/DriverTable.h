@@ -38,6 +38,8 @@
   X(cuMemHostAlloc, 2020, (void **host, std::size_t bytes, unsigned flags))                                  \
   X(cuMemFreeHost, 2000, (void *host))                                                                       \
   X(cuMemHostGetDevicePointer, 3020, (DevicePtr *address, void *host, unsigned flags))                       \
+  X(cuPointerGetAttributes, 7000,                                                                            \
+    (unsigned count, PointerAttribute *attributes, void **values, DevicePtr address))                        \
   X(cuMemcpyHtoDAsync, 3020, (DevicePtr to, const void *from, std::size_t bytes, Stream stream))             \
   X(cuMemcpyDtoHAsync, 3020, (void *to, DevicePtr from, std::size_t bytes, Stream stream))                   \
   X(cuMemcpyDtoDAsync, 3020, (DevicePtr to, DevicePtr from, std::size_t bytes, Stream stream))               \
@@ -73,7 +75,6 @@
 // These may be null. Registration and the virtual memory calls are used only where the device reports them.
 #define CLPTX_OPTIONAL_DRIVER_CALLS(X)                                                                       \
   X(cuFuncGetParamInfo, 12040, (Function function, std::size_t index, std::size_t *offset, std::size_t *size)) \
-  X(cuPointerGetAttribute, 4000, (void *value, PointerAttribute attribute, DevicePtr address))               \
   X(cuMemPrefetchAsync, 8000, (DevicePtr address, std::size_t bytes, Device to, Stream stream))              \
   X(cuMemHostRegister, 6050, (void *host, std::size_t bytes, unsigned flags))                                \
   X(cuMemHostUnregister, 4000, (void *host))                                                                 \

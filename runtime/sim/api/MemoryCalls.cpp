@@ -58,11 +58,14 @@ void cuMemHostGetDevicePointer(DevicePtr *address, void *host, unsigned) {
   store(address, sim::numberOf(host));
 }
 
-void cuPointerGetAttribute(void *value, PointerAttribute attribute, DevicePtr address) {
+void cuPointerGetAttributes(unsigned count, PointerAttribute *attributes, void **values, DevicePtr address) {
+  check(count == 1 && attributes && values && *attributes == PointerAttribute::MemoryType);
   const std::optional<sim::Region> region = memory().nearest(address);
-  check(attribute == PointerAttribute::MemoryType && region && !region->freed && region->holds(address, 1));
-  const bool onHost = region->kind == Kind::Pinned || region->kind == Kind::Registered;
-  store(static_cast<MemoryType *>(value), onHost ? MemoryType::Host : MemoryType::Device);
+  MemoryType type{};
+  if (region && !region->freed && region->holds(address, 1))
+    type = region->kind == Kind::Pinned || region->kind == Kind::Registered ? MemoryType::Host
+                                                                            : MemoryType::Device;
+  store(static_cast<MemoryType *>(*values), type);
 }
 
 void cuMemHostRegister(void *host, std::size_t bytes, unsigned) {
