@@ -1,3 +1,12 @@
-clptx_add_device_test(launcher-test SOURCES DataFileTest.cpp LauncherTest.cpp LIBRARIES clptx_launcher_input)
+clptx_add_device_test(launcher-test SOURCES DataFileTest.cpp LauncherTest.cpp ManualTest.cpp
+                      LIBRARIES clptx_launcher_input)
 add_dependencies(launcher-test clptx-run)
 clptx_add_test_data(cli data/format1.job.json data/kernels.cl)
+
+set(docs ${PROJECT_SOURCE_DIR}/docs)
+clptx_add_test_data(manual ${docs}/launcher.md ${docs}/manifest.md)
+# The C++ blocks of the runtime's page, as one function's body.
+add_custom_command(OUTPUT RuntimePage.inc DEPENDS ${docs}/runtime.md VERBATIM
+                   COMMAND sed -n -e "/^```cpp/,/^```/!d" -e "/^```/d" -e "w RuntimePage.inc" ${docs}/runtime.md)
+target_sources(launcher-test PRIVATE RuntimePage.inc)
+target_include_directories(launcher-test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

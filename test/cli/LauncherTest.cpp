@@ -88,6 +88,15 @@ TEST_F(Launcher, RunsAJobFromAnotherFolder) {
   EXPECT_EQ(readFile(folder / "job/y.txt"), "0.5\n8\n12\n");
 }
 
+TEST_F(Launcher, ALongJobShowsProgressOnlyOnATerminal) {
+  folder.write("long.json", R"({"format": 1, "program": "kernels.cl", "launches": [
+    {"kernel": "group_size", "global": 1, "repeat": 600, "args": {"out": "zeros:1"}}]})");
+  EXPECT_EQ(launch("--job long.json").err.find(" of 600"), std::string::npos);
+  const RunResult onTerminal =
+      run({"script", "-qec", "'" + prefixFile("bin/clptx-run") + "' --job long.json", "/dev/null"}, folder.path());
+  EXPECT_TRUE(contains(onTerminal.out, "group_size: 512 of 600"));
+}
+
 TEST_F(Launcher, AMistakeInAJobGivesItsPlace) {
   const auto failsWith = [&](const std::string &launch, const std::string &message) {
     folder.write(
