@@ -6,16 +6,22 @@ namespace clptx::opencl {
 
 Command::Command(cl_command_queue queue, cl_command_type type, const Events &events,
                  core::Completion completion)
-    : queue_(valid(queue)), result_(events.result) {
+    : queue_(valid(queue)), result_(events.result),
+      role_(type == CL_COMMAND_BARRIER  ? Detours::Role::Barrier
+            : type == CL_COMMAND_MARKER ? Detours::Role::Marker
+                                        : Detours::Role::Command) {
   require((events.count == 0) == (events.waitList == nullptr), CL_INVALID_EVENT_WAIT_LIST);
   for (const cl_event event : std::span(events.waitList, events.count)) {
     require(isValid(event), CL_INVALID_EVENT_WAIT_LIST);
     require(event->context == context(), CL_INVALID_CONTEXT);
     after_.push_back(event->core);
   }
+  const bool isUnordered = (queue_.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  if (isUnordered)
+    detour_ = queue_.detours.route(*queue_.core, role_, after_);
   submission_.completion = completion;
   submission_.after = after_;
-  if (!result_)
+  if (!result_ && !detour_ && !(isUnordered && role_ == Detours::Role::Barrier))
     return;
   event_ = std::make_unique<_cl_event>();
   event_->context = context();
@@ -54,6 +60,8 @@ void Command::absorbFailedWait() const {
 }
 
 void Command::publish() {
+  if (detour_ || role_ == Detours::Role::Barrier)
+    queue_.detours.record(role_, detour_, submission_.event);
   if (result_)
     *result_ = event_.release();
 }

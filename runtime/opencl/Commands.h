@@ -18,7 +18,7 @@ public:
   Command(cl_command_queue queue, cl_command_type type, const Events &events, core::Completion completion);
 
   cl_context context() const { return queue_.context; }
-  core::Queue &queue() const { return *queue_.core; }
+  core::Queue &queue() const { return detour_ ? *detour_ : *queue_.core; }
   core::Device &device() const { return queue_.core->device(); }
   const core::Submission &submission() const { return submission_; }
 
@@ -36,7 +36,9 @@ public:
 private:
   _cl_command_queue &queue_;
   cl_event *result_;
-  std::vector<std::shared_ptr<core::Event>> after_;
+  Detours::Role role_;
+  Detours::EventList after_;
+  std::shared_ptr<core::Queue> detour_;
   std::unique_ptr<_cl_event> event_;
   core::Submission submission_;
 };

@@ -260,7 +260,7 @@ bool answerExecution(core::Device &device, cl_device_info name, const Reply &rep
     reply.with<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
     break;
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
-    reply.with<cl_command_queue_properties>(CL_QUEUE_PROFILING_ENABLE);
+    reply.with<cl_command_queue_properties>(hostQueueFlags);
     break;
   default:
     return false;

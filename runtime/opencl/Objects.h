@@ -5,6 +5,7 @@
 #include "core/Transfer.h"
 #include "online/Compiler.h"
 #include "opencl/Api.h"
+#include "opencl/Detours.h"
 
 #include <map>
 
@@ -114,6 +115,7 @@ struct _cl_context : clptx::opencl::Object<CL_INVALID_CONTEXT> {
 struct _cl_command_queue : clptx::opencl::Object<CL_INVALID_COMMAND_QUEUE> {
   clptx::opencl::Ref<_cl_context> context;
   std::shared_ptr<clptx::core::Queue> core;
+  clptx::opencl::Detours detours;
   std::atomic<cl_command_queue_properties> flags{0};
   std::vector<cl_queue_properties> properties;
 };
@@ -230,5 +232,7 @@ inline constexpr std::size_t bufferAlignment = sizeof(cl_long16);
 /// What a kernel can declare. Local arguments may take more.
 inline constexpr std::size_t localMemoryBytes = 48 << 10;
 inline constexpr std::size_t subGroupSize = 32;
+inline constexpr cl_command_queue_properties hostQueueFlags =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 } // namespace clptx::opencl

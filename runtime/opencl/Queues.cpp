@@ -7,12 +7,8 @@ namespace {
 
 void checkFlags(cl_command_queue_properties flags, cl_command_queue_properties known) {
   require((flags & ~known) == 0, CL_INVALID_VALUE);
-  require((flags & ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}) == 0,
-          CL_INVALID_QUEUE_PROPERTIES);
+  require((flags & ~hostQueueFlags) == 0, CL_INVALID_QUEUE_PROPERTIES);
 }
-
-constexpr cl_command_queue_properties hostQueueFlags =
-    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 std::unique_ptr<_cl_command_queue> createQueue(cl_context context, cl_device_id device) {
   require(valid(context).device == device, CL_INVALID_DEVICE);
@@ -89,7 +85,9 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
                                  cl_command_queue_properties *oldFlags) {
   return guarded([&] {
     valid(queue);
-    checkFlags(enables ? flags : flags & ~hostQueueFlags, hostQueueFlags);
+    checkFlags(flags, hostQueueFlags);
+    if (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+      clFinish(queue);
     const cl_command_queue_properties old =
         enables ? queue->flags.fetch_or(flags) : queue->flags.fetch_and(~flags);
     if (oldFlags)
@@ -102,14 +100,19 @@ cl_int clFlush(cl_command_queue queue) { return isValid(queue) ? CL_SUCCESS : CL
 
 cl_int clFinish(cl_command_queue queue) {
   for (;;) {
-    const cl_int code = guarded([&] { valid(queue).core->finish(); }, contextOf(queue));
+    const cl_int code = guarded(
+        [&] {
+          for (const auto &event : valid(queue).detours.unfinished())
+            event->wait();
+          queue->core->finish();
+        },
+        contextOf(queue));
     // A command that a user event called off is no failure of the queue.
     if (code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
       return code;
   }
 }
 
-// In an in-order queue, a marker is also a barrier.
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList,
                                    cl_event *event) {
   return enqueueMarker(queue, CL_COMMAND_MARKER, {waitCount, waitList, event});

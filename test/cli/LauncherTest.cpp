@@ -93,7 +93,8 @@ TEST_F(Launcher, ALongJobShowsProgressOnlyOnATerminal) {
     {"kernel": "group_size", "global": 1, "repeat": 600, "args": {"out": "zeros:1"}}]})");
   EXPECT_EQ(launch("--job long.json").err.find(" of 600"), std::string::npos);
   const RunResult onTerminal =
-      run({"script", "-qec", "'" + prefixFile("bin/clptx-run") + "' --job long.json", "/dev/null"}, folder.path());
+      run({"script", "-qec", "'" + prefixFile("bin/clptx-run") + "' --job long.json", "/dev/null"},
+          folder.path());
   EXPECT_TRUE(contains(onTerminal.out, "group_size: 512 of 600"));
 }
 

@@ -7,7 +7,8 @@
 namespace clptx::test {
 namespace {
 
-/// Saves each block whose fence names a file, and runs each "$ " line of a console block. Returns how many ran.
+/// Saves each block whose fence names a file, and runs each "$ " line of a console block. Returns how many
+/// ran.
 int followPage(const std::string &name) {
   const TemporaryFolder folder;
   std::istringstream page(readFile(sharedFile("test/manual/" + name)));

@@ -71,8 +71,8 @@ protected:
     return handle;
   }
 
-  cl_command_queue makeQueue() {
-    const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+  cl_command_queue makeQueue(cl_command_queue_properties flags = CL_QUEUE_PROFILING_ENABLE) {
+    const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, 0};
     return make(clReleaseCommandQueue, clCreateCommandQueueWithProperties, context_, device_, properties);
   }
   cl_mem makeBuffer(Ints values, cl_mem_flags flags = 0) {
@@ -387,6 +387,36 @@ TEST_F(OpenCl, AFailedUserEventCallsOffOnlyWhatWaitsForIt) {
   EXPECT_OK(clReleaseEvent(calledOff));
 }
 
+TEST_F(OpenCl, AnOutOfOrderQueuePassesWhatWaitsButNotABarrier) {
+  queue_ = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_kernel append = build("kernel void k(global int *x, int digit) { *x = *x * 10 + digit; }");
+  cl_mem digits = makeBuffer({0});
+  const auto enqueue = [&](int digit, cl_event after, cl_event *event = nullptr) {
+    setArgs(append, digits, digit);
+    EXPECT_OK(launch(append, 1, after, event));
+  };
+  cl_event first = make(clReleaseEvent, clCreateUserEvent, context_),
+           second = make(clReleaseEvent, clCreateUserEvent, context_);
+  cl_event held = nullptr, marker = nullptr, passed = nullptr;
+  enqueue(2, first, &held);
+  enqueue(3, held);
+  EXPECT_OK(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker));
+  enqueue(1, nullptr, &passed);
+  EXPECT_OK(clWaitForEvents(1, &passed));
+  EXPECT_EQ(read(digits), Ints{1});
+  EXPECT_EQ(statusOf(marker), CL_QUEUED);
+
+  EXPECT_OK(clEnqueueBarrierWithWaitList(queue_, 0, nullptr, nullptr));
+  enqueue(4, second);
+  EXPECT_OK(clSetUserEventStatus(second, CL_COMPLETE));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  EXPECT_OK(clSetUserEventStatus(first, CL_COMPLETE));
+  EXPECT_OK(clFinish(queue_));
+  EXPECT_EQ(statusOf(marker), CL_COMPLETE);
+  EXPECT_EQ(read(digits), Ints{1234});
+  EXPECT_OK(clReleaseEvent(held) | clReleaseEvent(marker) | clReleaseEvent(passed));
+}
+
 TEST_F(OpenCl, ABufferOutlivesItsReleaseWhileACommandNeedsIt) {
   int host = 5, copy = 0;
   cl_mem buffer = clCreateBuffer(context_, CL_MEM_USE_HOST_PTR, sizeof host, &host, nullptr);
@@ -449,8 +479,9 @@ TEST_F(OpenCl, AbsentPartsAreReportedAndRefused) {
   cl_int status = 0;
   EXPECT_FALSE(clCreatePipe(context_, 0, 4, 4, nullptr, &status));
   EXPECT_EQ(status, CL_INVALID_OPERATION);
-  const cl_queue_properties unordered[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-  EXPECT_FALSE(clCreateCommandQueueWithProperties(context_, device_, unordered, &status));
+  const cl_queue_properties onDevice[] = {CL_QUEUE_PROPERTIES,
+                                          CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE, 0};
+  EXPECT_FALSE(clCreateCommandQueueWithProperties(context_, device_, onDevice, &status));
   EXPECT_EQ(status, CL_INVALID_QUEUE_PROPERTIES);
 }
 
