@@ -2,11 +2,11 @@
 find_library(CLPTX_MPFR NAMES libmpfr.a mpfr REQUIRED)
 find_library(CLPTX_GMP NAMES libgmp.a gmp REQUIRED)
 clptx_add_device_test(builtins-test
-  SOURCES CasesTest.cpp Comparison.cpp GroupTest.cpp ImageTest.cpp InstructionsTest.cpp MathTest.cpp Numbers.cpp
-          StatementsTest.cpp ValuesTest.cpp
+  SOURCES CasesTest.cpp Comparison.cpp Expression.cpp FloatSweep.cpp GroupTest.cpp ImageTest.cpp InstructionsTest.cpp
+          MathTest.cpp Numbers.cpp StatementsTest.cpp ValuesTest.cpp
   LIBRARIES ${CLPTX_MPFR} ${CLPTX_GMP})
 # They handle millions of samples.
-set_source_files_properties(Comparison.cpp Numbers.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(Comparison.cpp Expression.cpp Numbers.cpp PROPERTIES COMPILE_OPTIONS -O1)
 clptx_add_test_data(builtins atomics.clcpp memory.clcpp)
 file(GLOB cases CONFIGURE_DEPENDS ../cases/*.cl*)
 clptx_add_test_data(cases ${cases})

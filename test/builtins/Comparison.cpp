@@ -10,7 +10,6 @@ namespace clptx::test {
 namespace {
 
 using Word = std::uint64_t;
-using Rows = std::vector<std::vector<Real>>;
 
 constexpr unsigned vectorWidths[] = {3, 2, 4, 16, 8};
 /// Both are multiples of every width.
@@ -27,12 +26,6 @@ struct Batch {
   unsigned width;
   std::vector<std::size_t> members;
 };
-
-std::string replaced(std::string text, const std::string &mark, const std::string &with) {
-  for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;)
-    text.replace(at, mark.size(), with);
-  return text;
-}
 
 std::string kernelFor(const std::vector<Expression> &expressions, const Batch &batch,
                       const std::string &name) {
@@ -54,11 +47,8 @@ std::string kernelFor(const std::vector<Expression> &expressions, const Batch &b
          << operands[i].asUnsigned().name << ")in" << slot(i) << ");\n";
   for (std::size_t i = 0; i < batch.members.size(); ++i) {
     const Expression &expression = expressions[batch.members[i]];
-    const std::string result = expression.result.name + suffix;
-    text << "  { const " << result << " result = "
-         << replaced(replaced(replaced(expression.text, "$T", operands[0].name + suffix), "$R", result), "$N",
-                     suffix)
-         << ";\n"
+    text << "  { const " << expression.result.name << suffix
+         << " result = " << expression.spelledFor(batch.width) << ";\n"
          << eachLane << "out" << slot(i) << " = as_" << expression.result.asUnsigned().name << "(result"
          << lane << "); }\n";
   }
@@ -84,74 +74,6 @@ std::vector<Batch> batchesOf(const std::vector<Expression> &expressions) {
         add(index, width);
   }
   return batches;
-}
-
-/// In ulps. Infinite where only one result is right, and this is another.
-double errorOf(Real result, Expected expected, const Expression &expression) {
-  const Type type = expression.result;
-  if (std::isinf(expected.slack))
-    return 0;
-  if (!type.isFloat())
-    return result == expected.value ? 0 : INFINITY;
-  if (std::isnan(expected.value) || std::isnan(result))
-    return std::isnan(expected.value) && std::isnan(result) ? 0 : INFINITY;
-  if (expected.slack <= eitherZero &&
-      (expression.ulps == 0 || expected.value == 0 || std::isinf(expected.value))) {
-    const Real rounded = type.rounded(expected.value);
-    return result == rounded && (std::signbit(result) == std::signbit(rounded) || expected.slack != 0)
-               ? 0
-               : INFINITY;
-  }
-  const Real overflow = std::ldexp(Real{1}, type.maxExponent() + 1);
-  const Real distance =
-      std::fabs(std::clamp(result, -overflow, overflow) - std::clamp(expected.value, -overflow, overflow));
-  return static_cast<double>(std::max<Real>(distance - expected.slack, 0) / type.ulpAt(expected.value));
-}
-
-/// Any subnormal float operand may count as a zero of either sign, and so may a subnormal result.
-bool isExcusedByFlushing(Real result, const Expression &expression, std::vector<Real> row, bool inVector,
-                         std::size_t from = 0) {
-  const Real smallest = floatType.smallestNormal();
-  const Expected expected = expression.reference({row, inVector});
-  if (errorOf(result, expected, expression) <= expression.ulps ||
-      (expression.result == floatType && result == 0 &&
-       std::fabs(expected.value) < smallest + expression.ulps * floatType.ulpAt(0)))
-    return true;
-  for (std::size_t i = from; i < row.size(); ++i)
-    for (const Real zero : {0.0L, -0.0L})
-      if (expression.operands[i] == floatType && row[i] != 0 && std::fabs(row[i]) < smallest) {
-        std::vector<Real> flushed = row;
-        flushed[i] = zero;
-        if (isExcusedByFlushing(result, expression, flushed, inVector, i + 1))
-          return true;
-      }
-  return false;
-}
-
-double judge(const Expression &expression, const Rows &rows, std::span<const Word> results, unsigned width,
-             bool flushes) {
-  double worst = 0;
-  unsigned failures = 0;
-  std::ostringstream examples;
-  examples.precision(20);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const Real result = expression.result.valueOf(results[i]);
-    const Expected expected = expression.reference({rows[i], width > 1});
-    const double error = errorOf(result, expected, expression);
-    if (error > expression.ulps && flushes && isExcusedByFlushing(result, expression, rows[i], width > 1))
-      continue;
-    if (error > expression.ulps && std::has_single_bit(++failures) && failures <= 16) {
-      for (const Real operand : rows[i])
-        examples << "  " << operand;
-      examples << " gives " << result << ", not " << expected.value << " (" << float(error) << " ulp)\n";
-    }
-    worst = std::max(worst, error);
-  }
-  EXPECT_EQ(failures, 0U) << expression.text << " of " << expression.operands[0].name << " to "
-                          << expression.result.name << ", width " << width << ", at worst " << worst
-                          << " ulp\n"
-                          << examples.str();
-  return worst;
 }
 
 struct Inputs {

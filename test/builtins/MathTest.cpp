@@ -1,5 +1,6 @@
 // The maths functions against MPFR, within the bounds of the OpenCL C specification's full profile.
 #include "Comparison.h"
+#include "FloatSweep.h"
 
 #include <gtest/gtest.h>
 #include <mpfr.h>
@@ -141,7 +142,9 @@ TEST_P(Accuracy, IsWithinTheBounds) {
   for (std::size_t i = 0; i < 3; ++i)
     expressions.push_back({function.text, floatTypes[i], operandsOf(function.text, floatTypes[i]),
                            function.reference, function.ulps[i]});
-  const std::vector<double> worst = compareWithHost(expressions);
+  std::vector<double> worst = compareWithHost(expressions);
+  if (expressions[0].operands.size() == 1)
+    worst[0] = std::max(worst[0], sweepFloats(expressions[0]));
   if (!isThoroughRun())
     return;
   // A row of the table in docs/builtins.md.

@@ -66,6 +66,12 @@ inline constexpr std::string_view exactInstructions[] = {
     "<vadd,vsub,vavrg,vabsdiff,vmin,vmax><2,4>.<u32.u32.u32,s32.s32.s32,s32.u32.s32><,.sat,.add> d, a, b, c",
     "vadd4.u32.u32.u32<,.add> d.b20, a.b7150, b.b0246, c",
     "vsub2.s32.s32.s32 d.h1, a.h03, b.h21, c",
+    "vset.<u32,s32>.<u32,s32>.<eq,ne,lt,le,gt,ge> d, a<,.b1>, b.h1",
+    "vset.s32.u32.lt.<add,min,max> d, a, b.b2, c",
+    "vset.u32.u32.ge d.<b2,h1>, a, b, c",
+    "vset<2,4>.<u32.u32,s32.s32,u32.s32>.<eq,ne,lt,le,gt,ge><,.add> d, a, b, c",
+    "vmad.<u32.u32.u32,s32.s32.s32,s32.u32.s32><,.po><,.shr7,.shr15> d, a<,.b1>, b<,.h1>, c",
+    "vmad.<u32.u32.u32,s32.s32.s32,s32.u32.s32>.sat<,.shr15> d, a<,.b1>, b<,.h1>, c",
 
     "setp.<eq,ne,lt,le,gt,ge>." INTEGERS " d:pred, a, b",
     "setp.<lo,ls,hi,hs>.<u16,u32,u64> d:pred, a, b",
@@ -103,6 +109,8 @@ inline constexpr std::string_view exactInstructions[] = {
     "cvt.<f32.f16,f64.f16,f64.f32,ftz.f64.f32,f32.bf16,sat.f32.f32,ftz.f32.f32,sat.f64.f64,sat.f16.f16> d, a",
     "cvt.<rn,rz><,.relu><,.satfinite>.<f16,bf16>.f32 d, a",
     "cvt.<rn,rz><,.relu>.<f16x2,bf16x2>.f32 d, a, b",
+    "cvt." ROUNDINGS ".bf16.<f16,f32,f64,s16,u32,s64> d, a",
+    "cvt.<rni,rzi,rmi,rpi>.<s16,u32,s64,bf16>.bf16 d, a",
     "cvt.<rn,rz,rna>.tf32.f32 d, a",
     "cvt.pack.sat.<u16,s16>.s32 d:u32, a, b",
     "cvt.pack.sat.<u8,s8>.s32.b32 d:u32, a, b, c",
@@ -119,6 +127,7 @@ inline constexpr std::string_view exactInstructions[] = {
     "st.b64 [s], a:u64; st.<u8,u16,u32> [s+4], b:u64; ld.b64 d:u64, [s]",
     "atom.<add.u32,min.u32,max.s32,inc.u32,dec.u32,and.b32,or.b32,xor.b32,exch.b32,add.f32,add.noftz.f16x2> d, [<g,s>], b",
     "atom.<add.u64,min.s64,max.u64,and.b64,or.b64,xor.b64,exch.b64,add.f64,add.noftz.f16> d, [<g,s>], b",
+    "atom.add.noftz.<bf16,bf16x2> d, [<g,s>], b",
     "atom.cas.<b16,b32,b64> d, [<g,s>], b, c",
 };
 
@@ -140,6 +149,8 @@ inline constexpr ApproximateInstruction approximateInstructions[] = {
     {"<sin,cos>.approx<,.ftz>.f32 d, a", 0, 0x1.6a1p-21, 6.283},
     {"tanh.approx.f32 d, a", 0x1p13, 0, 1e39},
     {"ex2.approx.f16 d, a", 2.2, 0, 1e39},
+    {"ex2.approx.ftz.bf16 d, a", 2, 0, 1e39},
+    {"tanh.approx.bf16 d, a", 0, 0x1p-8, 1e39},
     {"tanh.approx.f16 d, a", 0, 0x1.03p-11, 1e39},
     {"rsqrt.approx.f64 d, a", 2, 0, 1e308},
     {"<rcp,rsqrt>.approx.ftz.f64 d, a", 0x1p34, 0, 1e300},
