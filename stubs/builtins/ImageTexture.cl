@@ -26,11 +26,7 @@
 #define CENTRE_a1d (float2)(0.5f, 0)
 #define CENTRE_a2d (float4)(0.5f, 0.5f, 0, 0)
 
-#define PLAIN_TEXTURE(image)                                                                                 \
-  ({                                                                                                         \
-    const sampler_t plain = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;             \
-    __clptx_image_texture(image, plain);                                                                     \
-  })
+#define PLAIN_SAMPLER (CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST)
 
 // Integer coordinates are converted for a sampler, since the hardware applies its addressing only to floats.
 #define FETCHES(Image, Int, Float, geometry, ...)                                                            \
@@ -43,14 +39,19 @@
     return fetch(image, sampler, convert_##Float(coordinates) + CENTRE_##geometry);                          \
   }                                                                                                          \
   HELPER uint4 fetch(read_only Image image, Int coordinates) {                                               \
+    const sampler_t plain = PLAIN_SAMPLER;                                                                   \
+    /* With one integer coordinate, the instruction reads only buffers. */                                   \
+    if (sizeof(Int) == sizeof(int))                                                                          \
+      return fetch(image, plain, coordinates);                                                               \
     const int3 at = SPREAD(int, geometry, coordinates);                                                      \
-    return TEX(geometry, "s32", PLAIN_TEXTURE(image), at.x, at.y, at.z);                                     \
+    return TEX(geometry, "s32", __clptx_image_texture(image, plain), at.x, at.y, at.z);                      \
   }
 FOR_COLOR_IMAGES(FETCHES);
 FOR_DEPTH_IMAGES(FETCHES);
 
 HELPER uint4 fetch(read_only image1d_buffer_t image, int x) {
-  return TEX(1d, "s32", PLAIN_TEXTURE(image), x, 0, 0);
+  const sampler_t plain = PLAIN_SAMPLER;
+  return TEX(1d, "s32", __clptx_image_texture(image, plain), x, 0, 0);
 }
 
 #define COLOR_READS(parameters, ...)                                                                         \

@@ -106,10 +106,6 @@ std::vector<double> compareWithHost(const std::vector<Expression> &expressions,
   std::vector<std::string> allOptions = {"-cl-std=CL3.0", "-fno-launch-variants"};
   allOptions.insert(allOptions.end(), options.begin(), options.end());
   const Program program = compile(source, allOptions);
-  const bool flushes = std::ranges::any_of(options, [](const std::string &option) {
-    return option == "-cl-denorms-are-zero" || option == "-cl-fast-relaxed-math" ||
-           option == "-cl-unsafe-math-optimizations";
-  });
 
   std::vector<double> worst(expressions.size());
   std::map<std::string, Inputs> inputsByTypes;
@@ -130,7 +126,7 @@ std::vector<double> compareWithHost(const std::vector<Expression> &expressions,
       const std::size_t index = batch.members[member];
       worst[index] = std::max(worst[index],
                               judge(expressions[index], inputs.rows,
-                                    std::span(results).subspan(member * count, count), batch.width, flushes));
+                                    std::span(results).subspan(member * count, count), batch.width, options));
     }
   }
   return worst;

@@ -66,7 +66,11 @@ std::string Expression::spelledFor(unsigned width) const {
 }
 
 double judge(const Expression &expression, const Rows &rows, std::span<const std::uint64_t> results,
-             unsigned width, bool flushes) {
+             unsigned width, const std::vector<std::string> &options) {
+  const bool flushes = std::ranges::any_of(options, [](const std::string &option) {
+    return option == "-cl-denorms-are-zero" || option == "-cl-fast-relaxed-math" ||
+           option == "-cl-unsafe-math-optimizations";
+  });
   double worst = 0;
   unsigned failures = 0;
   std::ostringstream examples;

@@ -45,8 +45,9 @@ struct Expression {
 
 using Rows = std::vector<std::vector<Real>>;
 
-/// Fails the test unless each result is right for its row of operands. Returns the worst error in ulps.
+/// Fails the test unless each result is right for its row of operands, under the compiler's options. Returns
+/// the worst error in ulps.
 double judge(const Expression &expression, const Rows &rows, std::span<const std::uint64_t> results,
-             unsigned width, bool flushes);
+             unsigned width, const std::vector<std::string> &options);
 
 } // namespace clptx::test

@@ -39,20 +39,20 @@ std::string functionFor(const std::string &name, Expression expression, Type typ
 
 } // namespace
 
-double sweepFloats(const Expression &expression) {
+double sweepFloats(const Expression &expression, const std::vector<std::string> &options) {
   const bool triesAll = isThoroughRun() && !device().isSimulator();
   const std::uint32_t runs = triesAll ? 1 << 16 : 64, runLength = triesAll ? 1 << 16 : 32;
   const std::uint32_t step = triesAll ? 1 : UINT32_MAX / (runs * runLength);
   const Program program = compile(functionFor("narrow", expression, floatType) +
                                       functionFor("wide", expression, doubleType) + sweepKernel,
-                                  {"-fno-launch-variants"});
+                                  options);
   const auto operands = device().allocate<std::uint32_t>(runs);
   const auto results = device().allocate<std::uint64_t>(runs);
   program.kernel("sweep").launch({{runs}, {64}}, runLength, step, operands, results);
   Rows rows;
   for (const std::uint32_t bits : operands.download())
     rows.push_back({floatType.valueOf(bits)});
-  return judge(expression, rows, results.download(), 1, false);
+  return judge(expression, rows, results.download(), 1, options);
 }
 
 } // namespace clptx::test

@@ -368,6 +368,9 @@ TEST(MathOptions, RelaxedMathKeepsItsOwnBounds) {
         std::ranges::count(expressions, other.text, &Expression::text) == 0)
       expressions.push_back(std::move(other));
   compareWithHost(expressions, {"-cl-fast-relaxed-math"});
+  for (const Expression &expression : approximations(""))
+    if (expression.operands.size() == 1)
+      sweepFloats(expression, {"-cl-fast-relaxed-math"});
 }
 
 } // namespace

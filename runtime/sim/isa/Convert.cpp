@@ -23,8 +23,9 @@ Word flushIfSingle(const Mode &mode, Type type, Word bits) {
   return mode.flushToZero && type == typeF32 ? flushSubnormal(type, bits) : bits;
 }
 
+/// The GPU does not flush what it narrows to a half.
 double floatSource(const Mode &mode, Word a) {
-  return toDouble(mode.source, flushIfSingle(mode, mode.source, a));
+  return toDouble(mode.source, mode.result == typeF16 ? a : flushIfSingle(mode, mode.source, a));
 }
 
 constexpr auto resize = [](const Mode &mode, Word a) { return Mode(mode.result).extend(mode.extend(a)); };

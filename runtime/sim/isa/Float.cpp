@@ -42,6 +42,21 @@ template <class Format, class Function> struct InFormat {
   }
 };
 
+/// Makes a function of floats flush the tiny results that the host rounds up to the smallest normal number.
+template <class Function> struct FlushingTiny {
+  template <class... Floats>
+    requires std::is_invocable_v<Function, Floats...>
+  float operator()(Floats... sources) const {
+    const float result = Function{}(sources...);
+    constexpr float smallest = std::numeric_limits<float>::min();
+    if (std::fabs(result) != smallest)
+      return result;
+    // As in isTiny, but by the host's present rounding.
+    const auto doubled = static_cast<float>(2 * Function{}(double{sources}...));
+    return std::fabs(doubled) < 2 * smallest ? std::copysign(0.0F, result) : result;
+  }
+};
+
 template <class Operation> void runRounded(const Instruction &instruction, Warp &warp, Lanes lanes) {
   const HostRounding rounding(instruction.mode.rounding);
   runLanewise<Operation, true>(instruction, warp, lanes);
@@ -53,6 +68,8 @@ template <class Function> constexpr Handler byWayOfDouble(Function) {
 
 /// For the operations that IEEE 754 defines. A double is wide enough to do them for the 16-bit types.
 template <class Function> Handler correctlyRounded(const Mode &mode, Function function) {
+  if (mode.source.bits == 32 && mode.flushToZero)
+    return runRounded<InFormat<SingleFormat, FlushingTiny<Function>>>;
   return mode.source.bits == 32   ? runRounded<InFormat<SingleFormat, Function>>
          : mode.source.bits == 64 ? runRounded<InFormat<DoubleFormat, Function>>
                                   : byWayOfDouble(function);
@@ -113,7 +130,9 @@ void decodeFusedMultiplyAdd(Decoder &decoder) {
   const Mode mode = takeMode(decoder);
   Handler handler =
       mode.source.bits == 32 ? fusedMultiplyAdd<SingleFormat>() : fusedMultiplyAdd<DoubleFormat>();
-  if (mode.source.bits == 16 && decoder.take("relu"))
+  if (mode.source.bits == 32 && mode.flushToZero)
+    handler = runRounded<InFormat<SingleFormat, FlushingTiny<FusedMultiplyAdd>>>;
+  else if (mode.source.bits == 16 && decoder.take("relu"))
     handler = byWayOfDouble([](double a, double b, double c) {
       const double sum = narrowFma(a, b, c);
       return sum <= 0 ? 0 : sum;

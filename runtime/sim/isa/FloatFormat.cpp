@@ -94,13 +94,21 @@ Word flushSubnormal(Type type, Word bits) {
   return bits >> layout.padding & layout.infinity() ? bits : bits & layout.sign() << layout.padding;
 }
 
+bool isTiny(Type type, double value, Rounding rounding) {
+  // Doubling gives a number just under the smallest normal one all its digits.
+  const Word doubled = fromDouble(type, 2 * value, rounding);
+  return (doubled & layoutOf(type).infinity()) >> layoutOf(type).fractionBits < 2;
+}
+
 double GeneralFormat::load(const Mode &mode, Word word) {
   return toDouble(mode.source, mode.flushToZero ? flushSubnormal(mode.source, word) : word);
 }
 
 Word GeneralFormat::store(const Mode &mode, double value) {
-  const Word bits = fromDouble(mode.result, mode.saturate ? saturate(value) : value, mode.rounding);
-  return mode.flushToZero ? flushSubnormal(mode.result, bits) : bits;
+  value = mode.saturate ? saturate(value) : value;
+  if (mode.flushToZero && isTiny(mode.result, value, mode.rounding))
+    value = std::copysign(0.0, value);
+  return fromDouble(mode.result, value, mode.rounding);
 }
 
 } // namespace clptx::sim

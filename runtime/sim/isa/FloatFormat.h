@@ -20,6 +20,9 @@ inline std::uint32_t flushSubnormal(std::uint32_t bits) {
   return bits & 0x7f800000 ? bits : bits & 0x80000000;
 }
 
+/// Whether `.ftz` flushes a result: that is decided after rounding it as if exponents had no lower limit.
+bool isTiny(Type type, double value, Rounding rounding);
+
 /// Clamps to [+0, 1], which takes a NaN to +0.
 template <class Real> Real saturate(Real value) { return value > 0 ? (value < 1 ? value : 1) : 0; }
 

@@ -8,9 +8,22 @@
 namespace clptx::sim {
 namespace {
 
-enum Operation { Add, Subtract, AbsoluteDifference, Minimum, Maximum, Average, ShiftLeft, ShiftRight };
-constexpr std::string_view operationNames[] = {"vadd", "vsub",  "vabsdiff", "vmin",
-                                               "vmax", "vavrg", "vshl",     "vshr"};
+enum Operation {
+  Add,
+  Subtract,
+  AbsoluteDifference,
+  Minimum,
+  Maximum,
+  Average,
+  Equal,
+  NotEqual,
+  Less,
+  LessOrEqual,
+  Greater,
+  GreaterOrEqual,
+  ShiftLeft,
+  ShiftRight
+};
 
 /// Bits of a register.
 struct Field {
@@ -50,11 +63,34 @@ constexpr auto combine = [](const Mode &mode, Word first, Word second) {
   case ShiftLeft: // The hardware keeps 34 bits.
     value = static_cast<std::int64_t>(first << (second & 63) << 30) >> 30;
     break;
-  default:
+  case ShiftRight:
     value = a >> (second & 63);
+    break;
+  default:
+    value = std::array{a == b, a != b, (a < b), a <= b, (a > b), a >= b}[mode.variant - Equal];
   }
   return mode.saturate ? saturateTo(mode.result, value) : static_cast<Word>(value);
 };
+
+/// Mode::variant is the shift.
+constexpr auto multiplyAdd = [](const Mode &mode, Word a, Word b, Word c, Word plusOne) {
+  const Wide sum =
+      Wide{static_cast<std::int64_t>(a)} * static_cast<std::int64_t>(b) + valueOf(mode, c) + plusOne;
+  return mode.saturate ? saturateTo(mode.result, sum >> mode.variant)
+                       : static_cast<Word>(sum >> mode.variant);
+};
+
+/// Takes the operation, and the result's type. That of a comparison is unsigned, and is not written.
+std::pair<unsigned, Type> takeOperation(Decoder &decoder) {
+  static constexpr std::pair<std::string_view, Operation> names[] = {
+      {"vadd", Add},       {"vsub", Subtract},  {"vabsdiff", AbsoluteDifference},
+      {"vmin", Minimum},   {"vmax", Maximum},   {"vavrg", Average},
+      {"vshl", ShiftLeft}, {"vshr", ShiftRight}};
+  for (const auto &[name, operation] : names)
+    if (decoder.name().starts_with(name))
+      return {operation, decoder.takeIntegerType()};
+  return {Equal + decoder.expectOneOf({"eq", "ne", "lt", "le", "gt", "ge"}), typeU32};
+}
 
 RowIndex plainSource(Decoder &decoder, std::size_t index) {
   syntax::Operand plain = decoder.operand(index);
@@ -93,14 +129,28 @@ Field scalarField(Decoder &decoder, std::size_t index) {
   return {position * bits, bits};
 }
 
+RowIndex scalarSource(Decoder &decoder, std::size_t index, Type type) {
+  return decoder.compute(lanewise(extract), modeFor(type, scalarField(decoder, index)),
+                         {plainSource(decoder, index)});
+}
+
+void decodeMultiplyAdd(Decoder &decoder) {
+  decoder.takeIntegerType(); // The factors decide whether the result is signed.
+  const Type a = decoder.takeIntegerType(), b = decoder.takeIntegerType();
+  Mode mode(a.isSigned() || b.isSigned() ? typeS32 : typeU32);
+  mode.saturate = decoder.take("sat");
+  mode.variant = decoder.take("shr7") ? 7 : decoder.take("shr15") ? 15 : 0;
+  decoder.expectOperands(4);
+  decoder.emit(lanewise(multiplyAdd), mode,
+               {decoder.result(), scalarSource(decoder, 1, a), scalarSource(decoder, 2, b),
+                decoder.source(3, typeU32), decoder.constant(decoder.take("po"))});
+}
+
 void decodeScalar(Decoder &decoder) {
-  const unsigned operation = std::ranges::find(operationNames, decoder.name()) - operationNames;
-  const Type resultType = decoder.takeIntegerType();
+  const auto [operation, resultType] = takeOperation(decoder);
   RowIndex sources[2];
   for (unsigned i = 0; i < 2; ++i)
-    sources[i] =
-        decoder.compute(lanewise(extract), modeFor(decoder.takeIntegerType(), scalarField(decoder, i + 1)),
-                        {plainSource(decoder, i + 1)});
+    sources[i] = scalarSource(decoder, i + 1, decoder.takeIntegerType());
   if (operation >= ShiftLeft)
     sources[1] = decoder.expectOneOf({"wrap", "clamp"})
                      ? emitCombine(decoder, Minimum, sources[1], decoder.constant(32))
@@ -137,12 +187,10 @@ std::vector<unsigned> selectedElements(Decoder &decoder, std::size_t index, unsi
 }
 
 void decodePacked(Decoder &decoder) {
-  const std::string_view name = decoder.name();
-  const unsigned count = name.back() - '0';
+  const unsigned count = decoder.name().back() - '0';
   const auto bits = static_cast<std::uint8_t>(32 / count);
-  const unsigned operation =
-      std::ranges::find(operationNames, name.substr(0, name.size() - 1)) - operationNames;
-  const Type resultType{decoder.takeIntegerType().kind, bits};
+  const auto [operation, wholeType] = takeOperation(decoder);
+  const Type resultType{wholeType.kind, bits};
   const Type types[2] = {decoder.takeIntegerType(), decoder.takeIntegerType()};
   const std::optional<Type> limit = decoder.take("sat") ? std::optional(resultType) : std::nullopt;
   const bool accumulates = decoder.take("add");
@@ -172,7 +220,8 @@ constexpr Opcode opcodes[] = {
     {"vavrg2", decodePacked}, {"vabsdiff2", decodePacked}, {"vmin2", decodePacked},
     {"vmax2", decodePacked},  {"vadd4", decodePacked},     {"vsub4", decodePacked},
     {"vavrg4", decodePacked}, {"vabsdiff4", decodePacked}, {"vmin4", decodePacked},
-    {"vmax4", decodePacked}};
+    {"vmax4", decodePacked},  {"vset", decodeScalar},      {"vset2", decodePacked},
+    {"vset4", decodePacked},  {"vmad", decodeMultiplyAdd}};
 
 } // namespace
 
