@@ -4,6 +4,8 @@
 # Compiles each source to a module of its own. The target, and those that link it, can then include
 # "<source's stem>.clptx.hpp", and are linked with clptx::runtime.
 function(clptx_add_kernels target)
+  cmake_policy(PUSH)
+  cmake_policy(SET CMP0116 NEW)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;ARCH;OPTIONS;INCLUDE_DIRECTORIES;DEFINITIONS")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "clptx_add_kernels: '${target}' is not a target; add it first.")
@@ -41,6 +43,13 @@ function(clptx_add_kernels target)
     string(APPEND folder "/$<CONFIG>")
   endif()
 
+  # CMake's rewriting of depfiles loses the escapes of these two characters, so Ninja would rebuild every time.
+  set(ninja_reads_depfile OFF)
+  if(CMAKE_GENERATOR MATCHES Ninja AND "${CMAKE_CURRENT_SOURCE_DIR};${folder};${arg_SOURCES}" MATCHES "#|\\$[^<]")
+    cmake_policy(SET CMP0116 OLD)
+    set(ninja_reads_depfile ON)
+  endif()
+
   get_property(stems TARGET ${target} PROPERTY CLPTX_KERNEL_STEMS)
   set(headers "")
   foreach(source IN LISTS arg_SOURCES)
@@ -53,14 +62,18 @@ function(clptx_add_kernels target)
     endif()
     list(APPEND stems "${stem}")
     set(base "${folder}/${stem}")
+    set(base_for_depfile "${base}")
+    if(ninja_reads_depfile)
+      file(RELATIVE_PATH base_for_depfile "${CMAKE_BINARY_DIR}" "${base}")
+    endif()
     add_custom_command(
       OUTPUT "${base}.clptx.hpp"
       BYPRODUCTS "${base}.${extension}" "${base}.manifest.json"
       COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
       COMMAND clptx::clptx "${source}" -o "${base}.${extension}" "--header=${base}.clptx.hpp" -MF "${base}.d"
-              -MQ "${base}.clptx.hpp" ${options}
+              -MQ "${base_for_depfile}.clptx.hpp" ${options}
       DEPENDS "${source}" clptx::clptx
-      DEPFILE "${base}.d"
+      DEPFILE "${base_for_depfile}.d"
       COMMENT "Compiling the kernels of ${stem}"
       COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND headers "${base}.clptx.hpp")
@@ -79,4 +92,5 @@ function(clptx_add_kernels target)
     set_property(TARGET ${target} APPEND PROPERTY ${side}INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${folder}>")
     set_property(TARGET ${target} APPEND PROPERTY ${side}LINK_LIBRARIES clptx::runtime)
   endforeach()
+  cmake_policy(POP)
 endfunction()

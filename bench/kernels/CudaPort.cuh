@@ -4,7 +4,9 @@
 typedef unsigned char uchar;
 typedef unsigned int uint;
 
-#define kernel extern "C" __global__
+// CUDA's own macro names the attribute `global`, which is defined away below.
+#undef __global__
+#define kernel extern "C" __attribute__((__global__))
 #define global
 #define constant const
 #define local __shared__

@@ -55,6 +55,9 @@ void run(Bench &bench) {
     workload.source = "examples/convolution/convolution.clcpp";
     workload.kernel = "convolution_" + std::to_string(size) + "x" + std::to_string(size);
     again("template recursion");
+    workload.source = "examples/convolution/static_for.clcpp";
+    workload.clptxOptions = {"--instantiate=" + workload.kernel + "=convolve<" + std::to_string(size) + ">"};
+    again("static_for");
   }
 }
 

@@ -18,6 +18,12 @@ constexpr const char *headerText = R"(// Written by clptx. Changes will be lost.
 
 #include <clptx/typed.hpp>
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wpacked-not-aligned"
+#endif
+
 // The kernels' names may be macros on the host.
 {0}
 namespace {1} {{
@@ -41,8 +47,6 @@ private:
 } // namespace {1}
 
 {4}
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Woverlength-strings"
 inline ::clptx::Program {1}::Module::load(const ::clptx::Device &device) {{
   const ::std::string_view modules[] = {{
 {5}  };

@@ -7,7 +7,7 @@ build_packages=(
   ocl-icd-opencl-dev opencl-c-headers python3 xz-utils zlib1g-dev
 )
 test_packages=(make meson pkg-config python3-jsonschema python3-pyopencl)
-lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
+lint_packages=(clang-format-22 clang-tidy-22 mypy shellcheck)
 
 dependency_cache=${XDG_CACHE_HOME:-$HOME/.cache}/clptx-build
 
@@ -57,24 +57,38 @@ unpack_package() {
   echo "$root"
 }
 
+# Installs conda-forge's packages $2... into the prefix $1. Fails where there is nothing to install them with.
+install_from_conda_forge() {
+  local tool
+  for tool in micromamba mamba conda; do
+    have "$tool" || continue
+    echo "Installing ${*:2} from conda-forge into $1" >&2
+    "$tool" create -y -q -p "$1" --override-channels -c conda-forge "${@:2}" >&2 && return
+  done
+  return 1
+}
+
+# Prints the path of ruff, which Debian 12 lacks.
+find_ruff() {
+  local prefix=$dependency_cache/ruff
+  command -v ruff || command -v "$prefix/bin/ruff" ||
+    { install_from_conda_forge "$prefix" ruff && echo "$prefix/bin/ruff"; } ||
+    die "ruff was not found; put it on the PATH, or install micromamba or conda to have it fetched"
+}
+
 # Prints the path of libdevice: from a CUDA toolkit, else from conda-forge.
 find_libdevice() {
-  local root tool file=nvvm/libdevice/libdevice.10.bc prefix=$dependency_cache/cuda
+  local root file=nvvm/libdevice/libdevice.10.bc prefix=$dependency_cache/cuda
   for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda /opt/cuda /usr/lib/cuda "${CONDA_PREFIX:-}" "$prefix"; do
     if [[ -n $root && -f $root/$file ]]; then
       echo "$root/$file"
       return
     fi
   done
-  for tool in micromamba mamba conda; do
-    have "$tool" || continue
-    echo "Installing libdevice and ptxas from conda-forge into $prefix" >&2
-    if "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge 'cuda-nvcc-tools=13.0' 'cuda-nvvm-tools=13.0' >&2 &&
-      [[ -f $prefix/$file ]]; then
-      echo "$prefix/$file"
-      return
-    fi
-  done
+  if install_from_conda_forge "$prefix" 'cuda-nvcc-tools=13.0' 'cuda-nvvm-tools=13.0' && [[ -f $prefix/$file ]]; then
+    echo "$prefix/$file"
+    return
+  fi
   die "NVIDIA's libdevice was not found. Do one of these, then run this again:
   - install micromamba or conda, with which this script fetches conda-forge's package cuda-nvvm-tools
   - install a CUDA toolkit, and set CUDA_HOME if it is not in /usr/local/cuda"

@@ -52,8 +52,8 @@ public:
     return buffer;
   }
   /// A buffer that starts with the contents of `host`, and is mapped there. `host` must outlast the mappings.
-  template <class T, std::size_t N>
-  Buffer<T> useHost(std::span<T, N> host, Access access = Access::ReadWrite) const {
+  template <class T, std::size_t Length>
+  Buffer<T> useHost(std::span<T, Length> host, Access access = Access::ReadWrite) const {
     return Buffer<T>(useHostBytes(std::as_writable_bytes(host), access));
   }
   /// A buffer over memory from CUDA, which stays the caller's.

@@ -31,7 +31,7 @@ struct Operand {
 };
 
 template <class T> inline constexpr bool isSpan = false;
-template <class T, std::size_t N> inline constexpr bool isSpan<std::span<T, N>> = true;
+template <class T, std::size_t Length> inline constexpr bool isSpan<std::span<T, Length>> = true;
 
 template <class End> Operand operandOf(End &&end) {
   using Plain = std::remove_cvref_t<End>;
