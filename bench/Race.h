@@ -13,19 +13,28 @@ struct Contender {
   std::function<void()> run;
   /// Untimed, after each run.
   std::function<void()> tidy = [] {};
+
+  /// In microseconds.
+  double time() const {
+    const auto before = std::chrono::steady_clock::now();
+    run();
+    const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - before;
+    tidy();
+    return taken.count();
+  }
 };
 
 /// The first contender is clptx. The row holds the median times, in microseconds.
 inline Row race(const Bench &bench, const std::string &name, int rounds,
                 const std::vector<Contender> &contenders) {
   std::vector<std::vector<double>> times(contenders.size());
-  for (int round = 0; round < (bench.quick ? 1 : rounds); ++round) {
+  const int turns = bench.quick ? 1 : 3, runsPerTurn = bench.quick ? 1 : rounds / turns;
+  for (int turn = 0; turn < turns; ++turn) {
     for (std::size_t index = 0; index < contenders.size(); ++index) {
-      const auto before = std::chrono::steady_clock::now();
-      contenders[index].run();
-      times[index].push_back(
-          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - before).count());
-      contenders[index].tidy();
+      // The first run pays for the GPU's switch from the other contender's context.
+      contenders[index].time();
+      for (int run = 0; run < runsPerTurn; ++run)
+        times[index].push_back(contenders[index].time());
     }
   }
   Row row{name, "us", {contenders[0].name, median(times[0])}};

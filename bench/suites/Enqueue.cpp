@@ -11,7 +11,7 @@ namespace clptx::bench {
 namespace {
 
 constexpr const char *source = "kernel void count(global int *launches) { *launches += 1; }";
-constexpr int launchCount = 500, rounds = 41;
+constexpr int launchCount = 500, rounds = 45;
 
 /// The device of the driver beside this program, which need not be installed.
 cl_device_id ownOpenClDevice() {

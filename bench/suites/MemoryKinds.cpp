@@ -146,7 +146,7 @@ void run(Bench &bench) {
     std::vector contenders{checked("clptx", ourWay)};
     if (peer)
       contenders.push_back(checked(peerName, peer));
-    bench.report.add(race(bench, name, 7, contenders));
+    bench.report.add(race(bench, name, 9, contenders));
   };
 
   const Solver solver(bench.device, problem);

@@ -60,7 +60,7 @@ void ordinaryMemory(Bench &bench, std::size_t bytes) {
     downloads[index].run();
     requireRoundTrip(name, received, sent);
   }
-  const int rounds = static_cast<int>(std::clamp<std::size_t>((64 << 20) / bytes, 7, 301));
+  const int rounds = static_cast<int>(std::clamp<std::size_t>((64 << 20) / bytes, 9, 303));
   bench.report.add(race(bench, name + " to the device", rounds, uploads));
   bench.report.add(race(bench, name + " from the device", rounds, downloads));
 }

@@ -40,10 +40,12 @@ public:
     std::printf("%-20s %10s %10s %10s   %s\n", "milliseconds", "build", "flatten", "solve", "largest mean");
   }
 
-  /// The first way is the reference for the others. Each runs twice, so that one-time costs are left out.
+  /// The first way is the reference for the others. Those on the device run twice, so that one-time costs
+  /// are left out.
   template <class Way> void add(const char *name, Way &&way, double build, double flatten = 0) {
     std::vector<double> means(m_ * m_);
-    way.run(means);
+    if constexpr (!std::is_same_v<Way, HostWay>)
+      way.run(means);
     Stopwatch watch;
     way.run(means);
     const auto largest = std::ranges::max_element(means);

@@ -31,9 +31,9 @@ private:
   bool timed_ = false;
 };
 
-/// Polls `isDone` for as long as that is worth a processor, given what a sleeping thread takes to wake.
+/// Polls `isDone` until the 0.3 ms that a sleeping thread can take to wake no longer matter.
 template <class IsDone> bool pollBriefly(IsDone isDone) {
-  constexpr std::uint64_t pollNanoseconds = 5'000'000;
+  constexpr std::uint64_t pollNanoseconds = 20'000'000;
   if (isDone())
     return true;
   for (const std::uint64_t deadline = nowInNanoseconds() + pollNanoseconds; nowInNanoseconds() < deadline;)
