@@ -135,6 +135,7 @@ HostArray loadArray(const DataSource &source, const Element &element) {
     return {element, std::string(sizeOfArray(source.size, element.size), '\0'),
             shapeOf(source.size, element)};
   const std::string file = manifest::readFile(source.text, maxDataBytes);
+  noticeIfMistakenlyRaw(source.text);
   return within([&] { return source.text; },
                 [&] { return decode(kindOf(source.text), file, element, source.channels); });
 }

@@ -241,6 +241,7 @@ private:
       within(save.origin, [&] {
         if (kindOf(save.value) == FileKind::Jpeg)
           throw Failure("JPEG files can be read but not written; save a .png");
+        noticeIfMistakenlyRaw(save.value);
         const auto identity = identityOf(save.value);
         if (std::get<std::string>(identity) == "not a file")
           return;

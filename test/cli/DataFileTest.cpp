@@ -57,9 +57,9 @@ TEST(Numbers, KeepTheirValueOrAreRefused) {
 
 TEST(TextFiles, AsPeopleSaveThemGiveTheSameValues) {
   for (const std::string &file :
-       {"1.5,2\n3,4\n"s, "\xEF\xBB\xBFx,y\r\n1.5, 2\r\n\r\n3, 4"s, "a b;c\n1.5;2;\n;;\n3;4;\n"s,
-        "1.5\t2\r3\t4\r"s, "sep=;\nx;y\n1.5;2\n3;4\n"s, "# made by a script\n  1.5   2\n  3 4\n"s,
-        "\"x, in m\",\"y\"\n\"1.5\",\"2\"\n3,\t4"s,
+       {"1.5,2\n3,4\n"s, "1.5 2 3 4\n\0"s, "1.5 2 3 4\r\n\x1A"s, "\xEF\xBB\xBFx,y\r\n1.5, 2\r\n\r\n3, 4"s,
+        "a b;c\n1.5;2;\n;;\n3;4;\n"s, "1.5\t2\r3\t4\r"s, "sep=;\nx;y\n1.5;2\n3;4\n"s,
+        "# made by a script\n  1.5   2\n  3 4\n"s, "\"x, in m\",\"y\"\n\"1.5\",\"2\"\n3,\t4"s,
         "\xFF\xFE"
         "1\0.\0"
         "5\0\t\0"
@@ -87,6 +87,9 @@ TEST(TextFiles, ErrorsGiveTheLine) {
   EXPECT_EQ(decoded(FileKind::Csv, "#N/A\n1\n", "int"), "line 1: '#N/A' is not a number");
   EXPECT_TRUE(
       contains(decoded(FileKind::Csv, "Results\nx,y\n1,2\n", "int"), "line 2: a second row without numbers"));
+  EXPECT_EQ(decoded(FileKind::Csv, "NA,NA\n1,2\n", "int"), "line 1: 'NA' is not a number");
+  for (const char *indexed : {",a\n0,5\n", "\"\",\"a\"\n\"1\",5\n", "\ta\tb\n0\t5\t6\n"})
+    EXPECT_TRUE(contains(decoded(FileKind::Csv, indexed, "int"), "line 1: the first column has no name"));
   EXPECT_EQ(decoded(FileKind::Csv, "only,a,header\n", "int"), "the file holds no numbers");
 }
 

@@ -118,6 +118,15 @@ TEST_F(Launcher, AMistakeInAJobGivesItsPlace) {
   EXPECT_TRUE(fails("--job job.json", "this job file has format 2"));
 }
 
+TEST_F(Launcher, AFormatThatCountsAsRawBytesIsPointedOut) {
+  folder.write("in.tsv", "1\t2\n");
+  const RunResult result =
+      launch("kernels.cl scale --global 1 in=@in.tsv factor=1 out=in --save out=out.BMP");
+  EXPECT_TRUE(contains(result.err, "in.tsv is taken as raw bytes"));
+  EXPECT_TRUE(contains(result.err, "out.BMP is taken as raw bytes"));
+  EXPECT_EQ(readFile(folder / "out.BMP"), "1\t2\n");
+}
+
 TEST_F(Launcher, AMistakeOnTheCommandLineIsNamed) {
   const std::string scale = "kernels.cl scale --global 1 in=[1] out=[0] ";
   EXPECT_TRUE(fails("kernels.cl skale", "has no kernel 'skale'; its kernels are scale, invert"));

@@ -100,6 +100,13 @@ FileKind kindOf(const std::string &path) {
   return Raw;
 }
 
+void noticeIfMistakenlyRaw(const std::string &path) {
+  for (const char *extension : {".bmp", ".gif", ".h5", ".json", ".mat", ".npz", ".ppm", ".tif", ".tiff",
+                                ".tsv", ".wav", ".webp", ".xlsx"})
+    if (lowerCase(path).ends_with(extension))
+      notice(path + " is taken as raw bytes; the known formats are .npy, .txt, .csv, .png, .pgm and .jpg");
+}
+
 HostArray arrayFromPicture(const Picture &picture, const Element &element, double white) {
   std::vector<std::size_t> shape = {picture.height, picture.width};
   if (picture.channels > 1)

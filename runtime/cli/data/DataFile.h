@@ -9,6 +9,8 @@ namespace clptx::cli {
 enum class FileKind { Raw, Npy, Text, Csv, Png, Pgm, Jpeg };
 
 FileKind kindOf(const std::string &path);
+/// Says so if the extension is that of a well-known format which counts as raw bytes here.
+void noticeIfMistakenlyRaw(const std::string &path);
 inline bool isPicture(FileKind kind) { return kind >= FileKind::Png; }
 
 /// `white` is the value that stands for a picture's white. Zero keeps the samples as they are.

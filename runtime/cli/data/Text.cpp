@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view blanks = " \t";
+/// What C programs and DOS leave at the end of a file.
+constexpr std::string_view endMarks{"\0\x1A", 2};
 
 std::string_view trimmed(std::string_view text, std::string_view unwanted = blanks) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
@@ -77,10 +79,13 @@ void split(std::string_view row, std::vector<std::string_view> &fields) {
 }
 
 bool isHeader(const std::vector<std::string_view> &fields) {
-  return std::ranges::none_of(fields, [](std::string_view field) {
-    return isNumber(field) || startsWithErrorValue(field) ||
-           (!field.empty() && (isDigit(field[0]) || field.find_first_of("+-.") == 0));
-  });
+  return std::ranges::none_of(fields,
+                              [](std::string_view field) {
+                                return isNumber(field) || startsWithErrorValue(field) ||
+                                       (!field.empty() &&
+                                        (isDigit(field[0]) || field.find_first_of("+-.") == 0));
+                              }) &&
+         !std::ranges::all_of(fields, [](std::string_view field) { return field == "NA" || field == "N/A"; });
 }
 
 /// Whether "1,5" on each row could as well be one column with decimal commas as two columns.
@@ -101,7 +106,7 @@ bool couldBeDecimalCommas(std::string_view rows) {
 class TableReader {
 public:
   TableReader(std::string_view text, const Element &element)
-      : text_(text), element_(element), builder_(element) {}
+      : text_(text.substr(0, text.find_last_not_of(endMarks) + 1)), element_(element), builder_(element) {}
 
   HostArray read() {
     forEachRow(text_, [&](std::string_view row, std::size_t line) {
@@ -120,6 +125,9 @@ private:
     if (rows_ == 0 && isHeader(fields_)) {
       if (headerColumns_ != 0)
         throw Failure("a second row without numbers; keep one header row, and start a title with '#'");
+      if (fields_.size() > 1 && fields_[0].empty())
+        throw Failure("the first column has no name, so it may only number the rows; name it, or save the "
+                      "table without its index");
       headerColumns_ = fields_.size();
       isHeaderDelimited_ = separatorOf(row) != ' ';
       return;
