@@ -13,6 +13,8 @@ namespace {
 using cuda::Result;
 
 constexpr unsigned pinnedFlags = cuda::hostMemoryPortable | cuda::hostMemoryDeviceMap;
+/// The smallest piece of device memory that can be mapped at a chosen address.
+constexpr std::size_t slabBytes = std::size_t{2} << 20;
 
 [[noreturn]] void failOnHost(std::size_t size) {
   throw Error(Code::OutOfMemory,
@@ -56,7 +58,8 @@ Allocation::Pointer Allocation::wrap(Device &device, std::size_t size, cuda::Dev
   return allocation;
 }
 
-Allocation::Pointer Allocation::createSvm(Device &device, std::size_t size, Sharing sharing) {
+Allocation::Pointer Allocation::createSvm(Device &device, std::size_t size, Sharing sharing,
+                                          std::size_t alignment) {
   const DeviceProperties &properties = device.properties();
   if (sharing == Sharing::FineWithAtomics && !properties.capabilities.svmAtomics)
     throw Error(Code::Unsupported,
@@ -64,7 +67,11 @@ Allocation::Pointer Allocation::createSvm(Device &device, std::size_t size, Shar
 
   auto allocation = std::make_shared<Allocation>(device, size);
   const Device::Scope scope(device);
-  if (sharing == Sharing::Coarse && properties.hasVirtualMemory)
+  const bool isMirror = sharing == Sharing::Coarse && properties.hasVirtualMemory;
+  // The simulator could not tell where one of a slab's allocations ends.
+  if (isMirror && std::max(size, alignment) <= slabBytes / 8 && !device.driver().isSimulator())
+    allocation->carveFromSlab(alignment);
+  else if (isMirror)
     allocation->allocateAtOneAddress();
   else if (properties.hasConcurrentManagedMemory)
     allocation->allocateManaged();
@@ -174,6 +181,24 @@ void Allocation::allocateAtOneAddress() {
   undo_.emplace_back([this, hostSize] {
     mmap(hostView_, hostSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
   });
+}
+
+void Allocation::carveFromSlab(std::size_t alignment) {
+  SvmRegistry::OpenSlab &open = device_.svm().openSlab;
+  const std::scoped_lock lock(open.mutex);
+  Pointer slab = open.allocation.lock();
+  std::size_t offset = roundUp(open.usedBytes, std::max<std::size_t>(alignment, 256));
+  if (!slab || offset + size_ > slabBytes) {
+    slab = std::make_shared<Allocation>(device_, slabBytes);
+    slab->allocateAtOneAddress();
+    open.allocation = slab;
+    offset = 0;
+  }
+  open.usedBytes = offset + size_;
+  address_ = slab->address_ + offset;
+  hostView_ = slab->hostView_ + offset;
+  transferView_ = slab->transferView_ + offset;
+  slab_ = std::move(slab);
 }
 
 std::byte *Allocation::hostView(std::size_t mappedBytes) {

@@ -15,7 +15,8 @@ public:
   /// Device memory that is mapped at `host`. The caller copies the first contents.
   static Pointer mirroring(Device &device, std::size_t size, void *host);
   static Pointer wrap(Device &device, std::size_t size, cuda::DevicePtr address);
-  static Pointer createSvm(Device &device, std::size_t size, Sharing sharing);
+  /// `alignment` is zero or a power of two. Above 256 it may not be met.
+  static Pointer createSvm(Device &device, std::size_t size, Sharing sharing, std::size_t alignment = 0);
 
   Allocation(Device &device, std::size_t size) : device_(device), size_(size) {}
   ~Allocation() override;
@@ -46,6 +47,7 @@ private:
   void allocatePinnedInPlace();
   void allocateManaged();
   void allocateAtOneAddress();
+  void carveFromSlab(std::size_t alignment);
   void checkAllocation(cuda::Result result, const char *where);
 
   Device &device_;
@@ -53,6 +55,8 @@ private:
   cuda::DevicePtr address_ = 0;
   std::byte *hostView_ = nullptr, *transferView_ = nullptr;
   bool isMirrored_ = true, isManaged_ = false;
+  /// What this was carved from, if anything.
+  Pointer slab_;
 
   std::mutex mutex_;
   /// Each step that succeeded adds its undoing, so a failure halfway leaks nothing.

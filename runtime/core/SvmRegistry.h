@@ -30,6 +30,13 @@ public:
     return address - entry->first < entry->second.size ? entry->second.allocation.lock() : nullptr;
   }
 
+  /// Where the next small allocation of coarse memory goes. A slab lasts as long as anything in it.
+  struct OpenSlab {
+    std::mutex mutex;
+    std::weak_ptr<Allocation> allocation;
+    std::size_t usedBytes = 0;
+  } openSlab;
+
 private:
   struct Entry {
     std::size_t size = 0;

@@ -57,7 +57,8 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
             core::Allocation::createSvm(device, size,
                                         flags & CL_MEM_SVM_ATOMICS             ? Sharing::FineWithAtomics
                                         : flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? Sharing::Fine
-                                                                               : Sharing::Coarse);
+                                                                               : Sharing::Coarse,
+                                        alignment);
         require(alignment == 0 || allocation->address() % alignment == 0, CL_INVALID_VALUE);
         void *pointer = allocation->hostView();
         const std::scoped_lock lock(context->svmMutex);

@@ -1,6 +1,7 @@
 // Runs the runtime over the simulator's driver table with some of its entries replaced.
 #include "api/Internals.h"
 #include "core/LocalSize.h"
+#include "core/Transfer.h"
 #include "online/Compiler.h"
 #include "support/TestSupport.h"
 
@@ -8,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <set>
 
 namespace {
 thread_local std::size_t allocationCount = 0;
@@ -54,13 +56,14 @@ struct Saboteur {
   static inline std::mutex mutex;
   static inline long callsUntilFailure = 0;
   static inline std::string failedCall;
+  static inline std::set<std::string> everFailed;
   static inline std::map<std::string, long> unreleased;
 
   template <auto Member, class... Args> static Result call(const char *name, Args... args) {
     std::unique_lock lock(mutex);
     const bool fails = callsUntilFailure-- == 0;
     if (fails)
-      failedCall = name;
+      everFailed.insert(failedCall = name);
     // A release that fails is the driver's leak, so here it only claims to fail.
     const bool isRelease = unreleased.contains(name);
     lock.unlock();
@@ -87,7 +90,8 @@ struct Saboteur {
 const core::CompileResult &compiled() {
   static const core::CompileResult result = core::compile({.source = R"(
     kernel void add(global int *x, int value, local int *unused) { x[get_global_id(0)] += value; }
-    kernel void peek(read_only image2d_t picture, global int *x) { x[0] = read_imagei(picture, (int2)(0, 0)).x; })",
+    kernel void peek(read_only image2d_t picture, global int *x) { x[0] = read_imagei(picture, (int2)(0, 0)).x; }
+    kernel void greet() { printf("hello"); })",
                                                            .computeCapability = 90});
   return result;
 }
@@ -97,10 +101,9 @@ Program loadOn(const Device &device) {
   return device.loadFromMemory(compiled().manifest, {&module, 1});
 }
 
-/// Touches every part of the runtime that calls the driver, and returns whether all results were right.
-bool useEverything(const Device &device) {
-  const Program program = loadOn(device);
-  const Kernel add = program.kernel("add");
+// Each of these returns whether all its results were right.
+
+bool useBuffersAndRecordings(const Device &device, const Kernel &add) {
   const Queue queue = device.createQueue();
   bool isRight = true;
   for (const Memory memory : {Memory::Device, Memory::Pinned, Memory::PinnedInPlace}) {
@@ -112,6 +115,11 @@ bool useEverything(const Device &device) {
     isRight &= queue.mark().secondsSince(start) >= 0;
     isRight &= buffer.map(Access::ReadOnly)[3] == 42;
   }
+  return isRight;
+}
+
+bool useSharedMemory(const Device &device, const Kernel &add) {
+  bool isRight = true;
   for (const Sharing sharing : {Sharing::Coarse, Sharing::Fine}) {
     SvmPool pool(device, sharing);
     int *value = new (pool.allocate(sizeof(int))) int(1);
@@ -120,12 +128,39 @@ bool useEverything(const Device &device) {
     pool.map();
     isRight &= *value == 3;
   }
+  return isRight;
+}
+
+bool useImagesAndStaging(const Device &device, const Kernel &peek) {
   const Image image = device.createImage({.order = ChannelOrder::R, .channelType = ChannelType::Int32});
   image.upload(std::array{7});
   const auto large = device.upload(std::vector<char>(2 << 20, 1));
   const auto first = large.as<int>().slice(0, 1);
-  program.kernel("peek").launch({{1}}, image, first);
-  return isRight && first.download()[0] == 7;
+  peek.launch({{1}}, image, first);
+  const std::vector<char> bytes = large.download();
+  return bytes.front() == 7 && bytes.back() == 1;
+}
+
+bool useTwoQueuesAndProfiling(const Device &device) {
+  const Queue first = device.createQueue(), second = device.createQueue();
+  const auto buffer = device.allocate<char>(2);
+  first.fill(buffer.slice(0, 1), 5);
+  second.waitFor(first.mark());
+  second.copy(buffer.slice(1, 1), buffer.slice(0, 1));
+  core::Queue &queue = detail::Internals::coreOf(second);
+  const auto event = std::make_shared<core::Event>(queue.device(), core::Event::Timing::StartAndEnd);
+  queue.mark({.event = event});
+  event->poll();
+  event->wait();
+  return event->profile().queued <= event->profile().ended && buffer.download()[1] == 5;
+}
+
+/// Touches every part of the runtime that calls the driver.
+bool useEverything(const Device &device) {
+  const Program program = loadOn(device);
+  const Kernel add = program.kernel("add");
+  return useBuffersAndRecordings(device, add) && useSharedMemory(device, add) &&
+         useImagesAndStaging(device, program.kernel("peek")) && useTwoQueuesAndProfiling(device);
 }
 
 TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
@@ -147,6 +182,57 @@ TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
       ASSERT_EQ(count, 0) << releaser << " after call " << call << ", " << Saboteur::failedCall << ", failed";
   }
   EXPECT_GT(errors, 100);
+
+  // These come before there is a device, or only after another failure.
+  Saboteur::everFailed.insert({"cuInit", "cuDriverGetVersion", "cuDeviceGetCount", "cuGetErrorString",
+                               "cuStreamSynchronize", "cuCtxSynchronize", "cuCtxSetCurrent"});
+#define CLPTX_EXPECT_FAILED(name, version, parameters)                                                       \
+  EXPECT_TRUE(!driver.name || Saboteur::everFailed.contains(#name)) << #name " was never called";
+  CLPTX_DRIVER_CALLS(CLPTX_EXPECT_FAILED)
+}
+
+TEST(Driver, TwoDevicesShareEventsButNotMemoryOrKernels) {
+  core::Device otherCore(core::Driver::simulator(), 0);
+  const Device other = detail::Internals::makeDevice(otherCore);
+  const Kernel add = loadOn(device()).kernel("add");
+  const auto here = device().upload(std::array{1}), there = other.upload(std::array{0});
+  EXPECT_TRUE(
+      contains(errorOf([&] { add.launch({{1}}, there, 1, LocalMemory{4}); }), "is on another device"));
+  EXPECT_TRUE(contains(errorOf([&] { other.queue().launch(add, {{1}}, here, 1, LocalMemory{4}); }),
+                       "are on different devices"));
+
+  std::array<int, 1> between{};
+  add.launch({{1}}, here, 41, LocalMemory{4});
+  device().queue().copy(between, here);
+  const Queue queue = other.createQueue();
+  queue.waitFor(device().queue().mark());
+  queue.copy(there, between);
+  queue.finish();
+  EXPECT_EQ(there.download()[0], 42);
+}
+
+TEST(Driver, SmallPiecesOfCoarseSharedMemoryShareAGpusLargePages) {
+  core::Driver driver = Saboteur::driver();
+  driver.clptxSimGetFault = nullptr;
+  Saboteur::callsUntilFailure = -1;
+  long &pages = Saboteur::unreleased["cuMemRelease"] = 0;
+  core::Device core(driver, 0);
+  const auto queue = core.defaultQueue();
+  std::vector<core::Allocation::Pointer> pieces;
+  for (int index = 0; index < 3000; ++index) {
+    const auto &piece =
+        pieces.emplace_back(core::Allocation::createSvm(core, sizeof index, Sharing::Coarse, 1024));
+    ASSERT_EQ(piece->address() % 1024, 0);
+    std::memcpy(piece->hostView(), &index, sizeof index);
+    core::unmap(*queue, {}, piece, 0, sizeof index, Access::WriteOnly);
+  }
+  EXPECT_EQ(pages, 2);
+  pieces.erase(pieces.begin(), pieces.end() - 1);
+  EXPECT_EQ(pages, 1);
+  int last = 0;
+  core::copy(*queue, core::awaited(), core::Place::onHost(core, &last), core::Place::in(pieces[0]),
+             {sizeof last, 1, 1});
+  EXPECT_EQ(last, 2999);
 }
 
 TEST(Driver, ALaunchAllocatesNothing) {
