@@ -78,6 +78,11 @@ void recordTraits(Program &program) {
     if (!program.manifest.constructor.empty())
       kernel.needsRuntime.emplace_back("constructors");
   }
+  for (const GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == globalSpace && !variable.isConstant() &&
+        !variable.hasAppendingLinkage())
+      program.manifest.globalVariableBytes +=
+          module.getDataLayout().getTypeAllocSize(variable.getValueType());
 }
 
 } // namespace clptx

@@ -173,6 +173,8 @@ struct Manifest {
   std::vector<Kernel> kernels;
   /// An entry without parameters that one thread must run before any kernel. Empty if there is none.
   std::string constructor;
+  /// What the program-scope variables in global memory take.
+  std::uint64_t globalVariableBytes = 0;
 };
 
 class Error : public std::runtime_error {

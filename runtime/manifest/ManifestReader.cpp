@@ -212,6 +212,7 @@ Manifest parse(std::string_view json, std::string_view fileName) {
   Manifest manifest;
   root.read("compiler", manifest.compiler);
   root.read("constructor", manifest.constructor);
+  root.read("globalVariableBytes", manifest.globalVariableBytes);
   for (const JsonValue &module : root["modules"].elements())
     manifest.modules.push_back(readModule(module));
   if (manifest.modules.empty())

@@ -119,6 +119,7 @@ std::string serialize(const Manifest &manifest) {
              .string("compiler", manifest.compiler, !manifest.compiler.empty())
              .json("modules", listOf(manifest.modules, writeModule, secondLevel))
              .string("constructor", manifest.constructor, !manifest.constructor.empty())
+             .number("globalVariableBytes", manifest.globalVariableBytes, manifest.globalVariableBytes != 0)
              .json("structs", listOf(manifest.structs, writeStruct, secondLevel), !manifest.structs.empty())
              .json("kernels", listOf(manifest.kernels, writeKernel, secondLevel))
              .finish() +

@@ -330,8 +330,8 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
       return reply.withText(program->compiled.log);
     case CL_PROGRAM_BINARY_TYPE:
       return reply.with<cl_program_binary_type>(program->binaryType);
-    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: // The manifest does not say.
-      return reply.with<size_t>(0);
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+      return reply.with<size_t>(program->core ? program->core->manifest().globalVariableBytes : 0);
     default:
       refuse(CL_INVALID_VALUE);
     }

@@ -200,6 +200,16 @@ TEST_F(OpenCl, TakesTheCompilersOwnOptionsAndQuotedOnes) {
   EXPECT_EQ(apply(kernel, {0}, 4), Ints{8 + 'a'});
 }
 
+TEST_F(OpenCl, ProgramScopeVariablesLastAndAreCounted) {
+  cl_program program = makeProgram("global int seen[10]; kernel void k(global int *x) { *x = ++seen[*x]; }");
+  cl_kernel kernel = build(program, "-cl-std=CL3.0");
+  EXPECT_EQ(apply(kernel, {9}), Ints{1});
+  EXPECT_EQ(apply(kernel, {9}), Ints{2});
+  EXPECT_EQ(
+      ask<std::size_t>(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE),
+      40);
+}
+
 TEST_F(OpenCl, AFailedBuildHasItsCodeAndItsLog) {
   cl_program program = makeProgram("kernel void k() {\n  missing();\n}");
   EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
