@@ -22,7 +22,7 @@ INSTANTIATE_TEST_SUITE_P(Files, Library,
 
 TEST(Headers, StandAloneWithoutWarningsAndSurviveUsersMacros) {
   for (const std::string header : {"algorithm",
-                                   "array",
+                                   "array","bit",
                                    "cmath",
                                    "complex",
                                    "cstddef",
@@ -34,7 +34,7 @@ TEST(Headers, StandAloneWithoutWarningsAndSurviveUsersMacros) {
                                    "new",
                                    "numeric",
                                    "opencl_type_traits",
-                                   "span",
+                                   "span","stddef.h","stdint.h",
                                    "tuple",
                                    "type_traits",
                                    "utility",

@@ -1,0 +1,4 @@
+// For headers that are shared with the host.
+#pragma once
+
+#include <cstddef>
