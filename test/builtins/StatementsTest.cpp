@@ -16,6 +16,11 @@ TEST(Memory, IsMovedRightlyUnoptimised) { runCheckedKernels("builtins/memory.clc
 TEST(Atomics, GiveTheirValues) { runCheckedKernels("builtins/atomics.clcpp"); }
 TEST(Atomics, GiveTheirValuesUnoptimised) { runCheckedKernels("builtins/atomics.clcpp", {"-O0"}); }
 
+TEST(Programs, GiveTheirValues) {
+  for (const char *const option : {"-O3", "-O0", "-g", "--arch=sm_75"})
+    runCheckedKernels("builtins/programs.cl", {"-cl-std=CL3.0", option});
+}
+
 std::string printedBy(const std::string &body, const Range &range = {{1}}) {
   const Program program = compile(
       "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(int zero) {" + body + "}", {"-w"});

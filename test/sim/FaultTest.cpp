@@ -209,6 +209,7 @@ TEST_F(Faults, LoadErrorsNameTheirCause) {
       {kernelWith("add.odd.u32 %r0, %r0, 1;"), "does not support the instruction 'add.odd.u32'"},
       {kernelWith("add.u32 %r0, %r16, 1;"), "'%r16' is not declared"},
       {kernelWith("add.u32 %r0, 1;"), "expected 3 operands, found 2"},
+      {kernelWith("vmad.s32.s32.s32 %r0, -%r1, %r2, %r3;"), "found '%r1' in 'vmad.s32.s32.s32'"},
       {kernelWith("bra Nowhere;"), "there is no label 'Nowhere'"},
       {kernelWith("call f;", ".extern .func f();"), "'f' is declared, but not defined"},
       {kernelWith("mov.u32 %r0, " + std::string(5000, '(')), "nested too deeply"},

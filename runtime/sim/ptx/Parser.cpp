@@ -341,7 +341,11 @@ private:
     while (lexer_.at(Dotted))
       last = lexer_.take().text;
     statement.opcode = {first.begin(), last.end()};
-    statement.operands = operandsUntil(";", 0);
+    try {
+      statement.operands = operandsUntil(";", 0);
+    } catch (const PtxError &error) {
+      throw PtxError(error, " in " + inQuotes(statement.opcode));
+    }
     function.statements.push_back(std::move(statement));
   }
 

@@ -15,6 +15,8 @@ class PtxError : public std::runtime_error {
 public:
   PtxError(std::uint32_t line, const std::string &message)
       : std::runtime_error("line " + std::to_string(line) + ": " + message) {}
+  PtxError(const PtxError &cause, const std::string &addition)
+      : std::runtime_error(cause.what() + addition) {}
 };
 
 inline std::string inQuotes(std::string_view text) { return "'" + std::string(text.substr(0, 200)) + "'"; }
