@@ -57,7 +57,7 @@ struct Fault {
   std::uint64_t objectAddress, objectSize;
   /// From the object's start.
   std::int64_t offset;
-  /// The object's PTX name, if it is a variable.
+  /// The object's name in the source, if it is a variable.
   char variable[256];
   /// The index of the entry's parameter that points into the object, or -1; and the offset from that pointer.
   int parameter;

@@ -85,12 +85,12 @@ find_libdevice() {
       return
     fi
   done
-  if install_from_conda_forge "$prefix" 'cuda-nvcc-tools=13.0' 'cuda-nvvm-tools=13.0' && [[ -f $prefix/$file ]]; then
+  if install_from_conda_forge "$prefix" 'cuda-nvcc-impl=13.0' && [[ -f $prefix/$file ]]; then
     echo "$prefix/$file"
     return
   fi
   die "NVIDIA's libdevice was not found. Do one of these, then run this again:
-  - install micromamba or conda, with which this script fetches conda-forge's package cuda-nvvm-tools
+  - install micromamba or conda, with which this script fetches conda-forge's package cuda-nvcc-impl
   - install a CUDA toolkit, and set CUDA_HOME if it is not in /usr/local/cuda"
 }
 

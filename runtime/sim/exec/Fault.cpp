@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <cxxabi.h>
 
 namespace clptx::sim {
 namespace {
@@ -13,6 +14,19 @@ Word parameterValue(const Launch &launch, const Slot &slot) {
   if (slot.size == sizeof value)
     std::memcpy(&value, launch.parameters.data() + slot.place, sizeof value);
   return value;
+}
+
+/// Compilers put its function's name before that of a kernel's variable: mangled in C++, and with "_$_" in C.
+std::string sourceNameOf(std::string name) {
+  if (char *const demangled =
+          name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr) {
+    name = demangled;
+    std::free(demangled);
+  }
+  for (const std::string_view separator : {"::", "_$_"})
+    if (const std::size_t at = name.rfind(separator); at != std::string::npos)
+      return name.substr(at + separator.size());
+  return name;
 }
 
 void setObject(Fault &fault, FaultSpace space, Word address, Word size) {
@@ -29,7 +43,7 @@ void findGlobalObject(Fault &fault, const Worker &worker) {
   if (!region)
     return;
   setObject(fault, region->writable ? FaultSpace::Global : FaultSpace::Constant, region->begin, region->size);
-  copyText(fault.variable, region->name);
+  copyText(fault.variable, sourceNameOf(region->name));
   if (fault.kind == FaultKind::OutOfBounds && region->freed && region->holds(fault.address, 1))
     fault.kind = FaultKind::UseAfterFree;
   fault.parameter = parameterHolding(worker.launch, region->begin, region->size);
@@ -46,7 +60,7 @@ void findSharedObject(Fault &fault, const Worker &worker) {
   const SharedSegment &segment = worker.sharedSegments[index];
   fault.dynamicShared = index == layout::dynamicSharedSegment;
   if (segment.variable)
-    copyText(fault.variable, segment.variable->name);
+    copyText(fault.variable, sourceNameOf(segment.variable->name));
   if (segment.variable || fault.dynamicShared)
     setObject(fault, FaultSpace::Shared, layout::segmentAddress(index), segment.size);
 }
