@@ -36,7 +36,8 @@ public:
   explicit BackEndPasses(const Module &module) : skipped_(skippedPasses.begin(), skippedPasses.end()) {
     // This takes time with the square of a function's length.
     constexpr unsigned longFunction = 4000;
-    if (any_of(module, [](const Function &function) { return function.getInstructionCount() > longFunction; }))
+    if (any_of(module,
+               [](const Function &function) { return function.getInstructionCount() > longFunction; }))
       skipped_.emplace_back("slsr");
   }
 
