@@ -15,17 +15,18 @@ namespace {
 thread_local std::size_t allocationCount = 0;
 }
 
-void *operator new(std::size_t bytes) {
+// Weak, because a sanitizer brings its own.
+[[gnu::weak]] void *operator new(std::size_t bytes) {
   ++allocationCount;
   if (void *memory = std::malloc(bytes ? bytes : 1))
     return memory;
   throw std::bad_alloc();
 }
-void *operator new(std::size_t bytes, const std::nothrow_t &) noexcept {
+[[gnu::weak]] void *operator new(std::size_t bytes, const std::nothrow_t &) noexcept {
   return std::malloc(bytes ? bytes : 1);
 }
-void operator delete(void *memory) noexcept { std::free(memory); }
-void operator delete(void *memory, std::size_t) noexcept { std::free(memory); }
+[[gnu::weak]] void operator delete(void *memory) noexcept { std::free(memory); }
+[[gnu::weak]] void operator delete(void *memory, std::size_t) noexcept { std::free(memory); }
 
 namespace clptx::test {
 namespace {
@@ -51,19 +52,16 @@ const std::map<std::string, std::string> releasers = {
     {"cuTexObjectCreate", "cuTexObjectDestroy"},
     {"cuSurfObjectCreate", "cuSurfObjectDestroy"}};
 
-/// Fails one call, by its number, and counts what is made and released.
+/// Fails one call of one function, and counts what is made and released.
 struct Saboteur {
   static inline std::mutex mutex;
   static inline long callsUntilFailure = 0;
-  static inline std::string failedCall;
-  static inline std::set<std::string> everFailed;
+  static inline std::string target;
   static inline std::map<std::string, long> unreleased;
 
   template <auto Member, class... Args> static Result call(const char *name, Args... args) {
     std::unique_lock lock(mutex);
-    const bool fails = callsUntilFailure-- == 0;
-    if (fails)
-      everFailed.insert(failedCall = name);
+    const bool fails = name == target && callsUntilFailure-- == 0;
     // A release that fails is the driver's leak, so here it only claims to fail.
     const bool isRelease = unreleased.contains(name);
     lock.unlock();
@@ -163,32 +161,37 @@ bool useEverything(const Device &device) {
          useImagesAndStaging(device, program.kernel("peek")) && useTwoQueuesAndProfiling(device);
 }
 
-TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
+/// Returns how many calls there were.
+long failEachCallOf(const std::string &name) {
   const core::Driver driver = Saboteur::driver();
-  long errors = 0;
-  for (long call = 0; call == 0 || !Saboteur::failedCall.empty(); ++call) {
-    Saboteur::failedCall.clear();
+  for (long call = 0; !testing::Test::HasFailure(); ++call) {
+    Saboteur::target = name;
     Saboteur::callsUntilFailure = call;
     for (const auto &[maker, releaser] : releasers)
       Saboteur::unreleased[releaser] = 0;
+    SCOPED_TRACE("call " + std::to_string(call) + " of " + name + " fails");
     try {
       core::Device device(driver, 0);
-      EXPECT_TRUE(useEverything(detail::Internals::makeDevice(device))) << Saboteur::failedCall;
+      EXPECT_TRUE(useEverything(detail::Internals::makeDevice(device)));
     } catch (const Error &error) {
-      ASSERT_NE(Saboteur::failedCall, "") << error.what();
-      ++errors;
+      EXPECT_LT(Saboteur::callsUntilFailure, 0) << error.what();
     }
     for (const auto &[releaser, count] : Saboteur::unreleased)
-      ASSERT_EQ(count, 0) << releaser << " after call " << call << ", " << Saboteur::failedCall << ", failed";
+      EXPECT_EQ(count, 0) << releaser;
+    if (Saboteur::callsUntilFailure >= 0)
+      return call;
   }
-  EXPECT_GT(errors, 100);
+  return 0;
+}
 
-  // These come before there is a device, or only after another failure.
-  Saboteur::everFailed.insert({"cuInit", "cuDriverGetVersion", "cuDeviceGetCount", "cuGetErrorString",
-                               "cuStreamSynchronize", "cuCtxSynchronize", "cuCtxSetCurrent"});
-#define CLPTX_EXPECT_FAILED(name, version, parameters)                                                       \
-  EXPECT_TRUE(!driver.name || Saboteur::everFailed.contains(#name)) << #name " was never called";
-  CLPTX_DRIVER_CALLS(CLPTX_EXPECT_FAILED)
+TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
+  // These come before there is a device, after another failure, or only on a thread's first use.
+  const std::set<std::string> mayBeUnused = {"cuInit",           "cuDriverGetVersion",  "cuDeviceGetCount",
+                                             "cuGetErrorString", "cuStreamSynchronize", "cuCtxSynchronize",
+                                             "cuCtxSetCurrent"};
+#define CLPTX_NAME_OF(name, version, parameters) #name,
+  for (const char *name : {CLPTX_DRIVER_CALLS(CLPTX_NAME_OF)})
+    ASSERT_TRUE(failEachCallOf(name) > 0 || mayBeUnused.contains(name)) << name;
 }
 
 TEST(Driver, TwoDevicesShareEventsButNotMemoryOrKernels) {
@@ -245,6 +248,8 @@ TEST(Driver, ALaunchAllocatesNothing) {
   const auto buffer = device.allocate<int>(4);
 
   const std::size_t before = allocationCount;
+  if (before == 0)
+    GTEST_SKIP() << "a sanitizer has replaced the operator new that counts";
   add.launch({{1000}}, buffer, 1, LocalMemory{4});
   add.launch({{1024}, {64}}, buffer, 1, LocalMemory{4});
   add.launch({{1000, 3}, {64, 2}, {5, 5}}, buffer, 1, LocalMemory{4});
