@@ -14,7 +14,9 @@
 #include "lowering/SupportChecks.h"
 #include "optimizer/ConstantBank.h"
 #include "optimizer/Finishing.h"
+#include "optimizer/FloatIdioms.h"
 #include "optimizer/NativeAtomics.h"
+#include "optimizer/PrivateArrays.h"
 #include "optimizer/Specialization.h"
 #include "optimizer/SpecializationHints.h"
 #include "optimizer/Variants.h"
@@ -57,6 +59,8 @@ void optimize(Program &program, const Workbench &bench) {
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
+    if (optimizes)
+      unrollOverPrivateArrays(function, bench.passes);
     if (optimizes && bench.options.nativeAtomics) {
       useNativeAtomics(function, bench);
       if (isKernel(function) && function.hasFnAttribute(reorderingMark))
@@ -64,6 +68,8 @@ void optimize(Program &program, const Workbench &bench) {
     }
     lowerFloatAtomics(function);
     settleFloatMath(function);
+    if (optimizes)
+      shortenFloatIdioms(function);
     if (optimizes && !isKernel(function))
       finishFunction(function, bench.passes);
   }

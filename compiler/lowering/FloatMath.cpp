@@ -96,6 +96,17 @@ void fuse(BinaryOperator &sum) {
   RecursivelyDeleteTriviallyDeadInstructions(fusedOperand);
 }
 
+/// One reciprocal root is closer than OpenCL asks of a root and a division.
+Value *quotientByRoot(IRBuilderBase &builder, Value *dividend, Value *divisor) {
+  Value *square = nullptr;
+  const bool flushes = match(divisor, m_Intrinsic<Intrinsic::nvvm_sqrt_approx_ftz_f>(m_Value(square)));
+  if (!flushes && !match(divisor, m_Intrinsic<Intrinsic::nvvm_sqrt_approx_f>(m_Value(square))))
+    return nullptr;
+  Value *inverse = builder.CreateIntrinsic(
+      flushes ? Intrinsic::nvvm_rsqrt_approx_ftz_f : Intrinsic::nvvm_rsqrt_approx_f, square);
+  return match(dividend, m_FPOne()) ? inverse : builder.CreateFMul(dividend, inverse);
+}
+
 /// OpenCL allows a float division 2.5 ulp, and div.full keeps within 2.
 void relaxDivision(BinaryOperator &division, bool flushes) {
   Intrinsic::ID id = Intrinsic::not_intrinsic;
@@ -110,8 +121,16 @@ void relaxDivision(BinaryOperator &division, bool flushes) {
                                      [&](ArrayRef<Value *> lanes) -> Value * {
                                        if (isa<Constant>(lanes[0]) && isa<Constant>(lanes[1]))
                                          return builder.CreateFDiv(lanes[0], lanes[1]);
+                                       if (Value *quotient = quotientByRoot(builder, lanes[0], lanes[1]))
+                                         return quotient;
                                        return builder.CreateIntrinsic(id, lanes);
                                      }));
+}
+
+bool hasHalfOperand(const Instruction &instruction) {
+  return !isa<StoreInst>(instruction) && any_of(instruction.operand_values(), [](const Value *operand) {
+    return operand->getType()->getScalarType()->isHalfTy();
+  });
 }
 
 /// The operand that goes through the approximating unit, or null.
@@ -150,6 +169,9 @@ void applyMathOptions(Module &module, const MathOptions &math) {
 }
 
 void settleFloatMath(Function &function) {
+  // The back end would flush halves too, which the option does not allow. Flushing floats is optional.
+  if (any_of(instructions(function), hasHalfOperand))
+    function.removeFnAttr("denormal-fp-math-f32");
   const bool flushes = function.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
   for (BasicBlock &block : function)
     for (Instruction &instruction : make_early_inc_range(block)) {

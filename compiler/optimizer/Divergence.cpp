@@ -1,5 +1,7 @@
 #include "optimizer/Divergence.h"
 
+#include "optimizer/Interior.h"
+
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -17,16 +19,19 @@ namespace {
 constexpr uint64_t leastSmoothPeriod = 256;
 
 bool hasEffect(const Instruction &instruction) {
-  return instruction.mayHaveSideEffects() && !isa<AssumeInst, NoAliasScopeDeclInst>(instruction);
+  return instruction.mayHaveSideEffects() && !isa<AssumeInst, NoAliasScopeDeclInst>(instruction) &&
+         !isRequirement(instruction);
 }
 
 } // namespace
 
-Divergence::Divergence(Function &function, Instruction &id, FunctionAnalysisManager &analyses)
-    : function_(function), id_(id), dominators_(analyses.getResult<DominatorTreeAnalysis>(function)),
+Divergence::Divergence(Function &function, const ItemIds &ids, FunctionAnalysisManager &analyses)
+    : function_(function), ids_(ids), dominators_(analyses.getResult<DominatorTreeAnalysis>(function)),
       postDominators_(analyses.getResult<PostDominatorTreeAnalysis>(function)),
       loops_(analyses.getResult<LoopAnalysis>(function)) {
-  markVarying(id);
+  for (const auto [dimension, id] : enumerate(ids))
+    if (id)
+      markVarying(*id, 1U << dimension);
   for (BasicBlock &block : function) {
     if (any_of(block, hasEffect) && !afterEffects_.contains(&block))
       afterEffects_.insert_range(depth_first(&block));
@@ -46,17 +51,23 @@ const SerialRegion *Divergence::regionOf(BasicBlock *block) const {
   return found == regions_.end() ? nullptr : &*found;
 }
 
-bool Divergence::varies(const Polynomial &polynomial) const {
-  return any_of(polynomial.terms, [&](const auto &term) {
-    return any_of(term.first, [&](unsigned atom) { return varies(&estimates_->atom(atom)); });
-  });
+Dimensions Divergence::dimensionsOf(const Polynomial &polynomial) const {
+  Dimensions dimensions = 0;
+  for (const auto &[monomial, coefficient] : polynomial.terms)
+    for (const unsigned atom : monomial)
+      dimensions |= dimensionsOf(&estimates_->atom(atom));
+  return dimensions;
 }
 
-void Divergence::markVarying(Value &root) {
+void Divergence::markVarying(Value &root, Dimensions dimensions) {
   SmallVector<Value *> pending{&root};
-  while (!pending.empty())
-    if (Value *value = pending.pop_back_val(); varying_.insert(value).second)
+  while (!pending.empty()) {
+    Value *value = pending.pop_back_val();
+    if (Dimensions &known = varying_[value]; dimensions & ~known) {
+      known |= dimensions;
       append_range(pending, value->users());
+    }
+  }
 }
 
 void Divergence::resetEstimates() {
@@ -112,7 +123,7 @@ bool Divergence::isGuardCondition(Value &condition, const BasicBlock &block) {
       !left->getType()->isIntegerTy() || !isSmooth(*left, seen) || !isSmooth(*right, seen))
     return false;
   const Loop *loop = loops_.getLoopFor(&block);
-  if (!loop || !varies(estimates_->of(*left) - estimates_->of(*right)))
+  if (!loop || !dimensionsOf(estimates_->of(*left) - estimates_->of(*right)))
     return true;
   // In a loop the lanes must agree on every turn. They do on a window around the id that is tested against a
   // border, but not on a counter that passes the id, nor on where a loop of unequal lengths ends.
@@ -126,7 +137,7 @@ bool Divergence::isGuardCondition(Value &condition, const BasicBlock &block) {
 
 /// Whether neighbouring work-items mostly have neighbouring values.
 bool Divergence::isSmooth(Value &value, SmallPtrSetImpl<Value *> &seen) const {
-  if (!varies(&value) || &value == &id_ || !seen.insert(&value).second)
+  if (!varies(&value) || is_contained(ids_, &value) || !seen.insert(&value).second)
     return true;
   auto &instruction = cast<Instruction>(value);
   if (const SerialRegion *region = regionOf(instruction.getParent());

@@ -1,6 +1,8 @@
 // Which values and branches differ between the work-items of one thread, its lanes.
 #pragma once
 
+#include "optimizer/Lanes.h"
+#include "optimizer/MergeIds.h"
 #include "optimizer/Polynomial.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -31,24 +33,25 @@ struct SerialRegion {
 /// by lane.
 class Divergence {
 public:
-  /// The lanes differ in `id` alone.
-  Divergence(llvm::Function &function, llvm::Instruction &id, llvm::FunctionAnalysisManager &analyses);
+  /// The lanes differ in those of `ids` that are not null.
+  Divergence(llvm::Function &function, const ItemIds &ids, llvm::FunctionAnalysisManager &analyses);
 
   /// False if some branch is neither.
   bool isStructured() const { return structured_; }
   bool varies(const llvm::Value *value) const { return varying_.contains(value); }
+  /// Those along which it varies.
+  Dimensions dimensionsOf(const llvm::Value *value) const { return varying_.lookup(value); }
   bool isGuard(const llvm::BasicBlock *block) const { return guards_.contains(block); }
-  const std::list<SerialRegion> &regions() const { return regions_; }
   /// The region that holds the block's terminator, or null.
   const SerialRegion *regionOf(llvm::BasicBlock *block) const;
 
   /// Sees through loop counters and clamps, which is good enough to judge how lanes lie in memory.
   IndexAnalysis &estimates() { return *estimates_; }
-  /// Whether the polynomial, from estimates(), differs between lanes.
-  bool varies(const Polynomial &polynomial) const;
+  /// For a polynomial from estimates().
+  Dimensions dimensionsOf(const Polynomial &polynomial) const;
 
 private:
-  void markVarying(llvm::Value &root);
+  void markVarying(llvm::Value &root, Dimensions dimensions = allDimensions);
   void resetEstimates();
   bool classifyBranches();
   bool isGuardCondition(llvm::Value &condition, const llvm::BasicBlock &block);
@@ -57,11 +60,11 @@ private:
   bool add(SerialRegion region);
 
   llvm::Function &function_;
-  const llvm::Instruction &id_;
+  ItemIds ids_;
   const llvm::DominatorTree &dominators_;
   const llvm::PostDominatorTree &postDominators_;
   const llvm::LoopInfo &loops_;
-  llvm::SmallPtrSet<const llvm::Value *, 32> varying_;
+  llvm::DenseMap<const llvm::Value *, Dimensions> varying_;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> guards_;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> afterEffects_;
   std::list<SerialRegion> regions_;

@@ -2,6 +2,7 @@
 
 #include "driver/Options.h"
 #include "optimizer/Finishing.h"
+#include "optimizer/Interior.h"
 #include "optimizer/MergeWorkItems.h"
 #include "optimizer/RegularRange.h"
 #include "support/Diagnostics.h"
@@ -81,15 +82,19 @@ private:
     ValueToValueMapTy map;
     Function &trial = *CloneFunction(&entry, map);
     const Condition range = expressByGlobalIds(trial, kernel_);
-    bench_.passes.run(trial, "instcombine<no-verify-fixpoint>,mergereturn,loop-simplify");
-    const ItemIds ids = findItemIds(trial);
-    const auto [plan, reason] = planMerge(trial, ids, bench_.passes.analyses());
+    bench_.passes.run(trial, "instcombine<no-verify-fixpoint>");
+    Function &interior = copyForInterior(trial);
+    if (any_of(interior.getEntryBlock(), isRequirement))
+      bench_.passes.run(interior, "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>");
+    bench_.passes.run(interior, "mergereturn,loop-simplify");
+    const auto [plan, reason] = planMerge(interior, bench_.passes.analyses());
     if (plan) {
-      mergeWorkItems(trial, ids, *plan, bench_.options.launchVariants ? &narrower_ : nullptr,
+      mergeWorkItems(trial, interior, *plan, bench_.options.launchVariants ? &narrower_ : nullptr,
                      bench_.passes.analyses());
       moveBody(trial, entry);
       describe(entry, *plan, range);
     }
+    interior.eraseFromParent();
     trial.eraseFromParent();
     return plan || declineMerge(place_, reason);
   }
@@ -104,22 +109,31 @@ private:
 
   void describe(Function &entry, const MergePlan &plan, const Condition &range) {
     manifest::Merge merge{.block = plan.block};
-    merge.items[plan.dimension] = plan.lanes;
+    manifest::Size3 tile{};
+    SmallVector<std::string> counts;
+    SmallVector<std::string> dimensions;
+    for (const auto [dimension, lanes] : enumerate(plan.lanes.counts)) {
+      merge.items[dimension] = lanes;
+      tile[dimension] = lanes * plan.block[dimension];
+      if (lanes > 1) {
+        counts.push_back(std::to_string(lanes));
+        dimensions.push_back(std::to_string(dimension));
+      }
+    }
     variant_.merge = merge;
     setLaunchBound(entry, "nvvm.reqntid", plan.block);
     variant_.when.push_back(range);
     variant_.when.push_back(
         {.kind = Condition::Kind::MaxGlobalSize, .size = {maxMergedSize, maxMergedSize, maxMergedSize}});
     if (plan.minWorkItems) {
-      manifest::Size3 tile = plan.block;
-      tile[plan.dimension] *= plan.lanes;
       variant_.when.push_back({.kind = Condition::Kind::MinWorkItems, .value = plan.minWorkItems});
       variant_.when.push_back({.kind = Condition::Kind::MinGlobalSize, .size = tile});
     }
     bench_.diagnostics.remark(
         mergePass, place_,
-        formatv("each thread of '{0}' does {1} {2}work-items along dimension {3}{4}", kernel_.name,
-                plan.lanes, plan.adjacent ? "neighbouring " : "", plan.dimension,
+        formatv("each thread of '{0}' does {1} {2}work-items along dimension{3} {4}{5}", kernel_.name,
+                join(counts, " x "), plan.adjacent ? "neighbouring " : "", counts.size() > 1 ? "s" : "",
+                join(dimensions, " and "),
                 plan.warpDimension ? ", and a warp lies along dimension 1, where the accesses are close"
                                    : ""));
   }

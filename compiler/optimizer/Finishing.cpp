@@ -3,12 +3,16 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
 namespace clptx {
 namespace {
+
+cl::opt<unsigned> reunroll("clptx-reunroll", cl::Hidden);
+cl::opt<unsigned> unrollBy("clptx-unroll", cl::Hidden, cl::init(4));
 
 /// LLVM would unroll a loop of unknown length by 8, and so leave the usual short one to its slow remainder.
 /// Returns whether the function has loops.
@@ -29,7 +33,9 @@ bool chooseUnrolling(Function &function, FunctionAnalysisManager &analyses) {
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
                             !countable || size > sizeForTwo ? 1
                             : size > sizeForFour            ? 2
-                                                            : 4);
+                                                            : unrollBy);
+    if (countable)
+      addStringMetadataToLoop(loop, "clptx.loop.free", 1);
   }
   return !loops.empty();
 }
@@ -48,6 +54,10 @@ void finishFunction(Function &function, PassRunner &passes, function_ref<void()>
   passes.run(function, tidy);
   if (chooseUnrolling(function, passes.analyses())) {
     passes.run(function, "loop-simplify" + hoist + ",loop-unroll<O3>,sroa");
+    if (reunroll)
+      for (Loop *loop : passes.analyses().getResult<LoopAnalysis>(function).getLoopsInPreorder())
+        if (findOptionMDForLoop(loop, "clptx.loop.free"))
+          loop->setLoopID(nullptr);
     if (afterUnrolling)
       afterUnrolling();
     passes.run(function, afterUnrolling ? tidy + hoist : tidy);

@@ -1,38 +1,56 @@
 #include "optimizer/Lockstep.h"
 
+#include "optimizer/Interior.h"
+
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace clptx {
 
-Lockstep::Lockstep(Function &function, Instruction &id, IndexNarrower *narrower,
+Lockstep::Lockstep(Function &source, Function &target, const MergePlan &plan, IndexNarrower *narrower,
                    FunctionAnalysisManager &analyses)
-    : function_(function), id_(id), narrower_(narrower),
-      dominators_(analyses.getResult<DominatorTreeAnalysis>(function)), divergence_(function, id, analyses),
-      indices_(function), builder_(function.getContext()) {
-  for (Block *block : ReversePostOrderTraversal<Function *>(&function))
+    : target_(target), plan_(plan), ids_(findItemIds(source)), narrower_(narrower),
+      dominators_(analyses.getResult<DominatorTreeAnalysis>(source)),
+      divergence_(source, plan.merged(ids_), analyses), indices_(source), builder_(source.getContext()) {
+  for (Block *block : ReversePostOrderTraversal<Function *>(&source))
     if (const SerialRegion *region = divergence_.regionOf(block); !region || region->entry == block)
       order_.push_back(block);
 }
 
-BasicBlock *Lockstep::build(ArrayRef<Value *> laneIds, Block &border, bool storesVectors) {
-  lanes_ = laneIds.size();
-  for (const auto [lane, value] : enumerate(laneIds))
-    values_[{&id_, lane}] = value;
+BasicBlock *Lockstep::build(ArrayRef<std::array<Value *, 3>> laneIds, Block &finished, Block &givenUp) {
+  finished_ = &finished;
+  givenUp_ = &givenUp;
+  for (const auto [lane, values] : enumerate(laneIds))
+    for (const auto [id, value] : zip(ids_, values))
+      if (id)
+        values_[{id, lane}] = value;
   for (Block *block : order_)
     starts_[block] = newBlock(block->getName());
   for (Block *block : order_)
-    copyBlock(*block, border, storesVectors);
+    copyBlock(*block);
   for (Block *block : order_)
     connectPhis(*block);
   return starts_[order_.front()];
 }
 
+SmallVector<unsigned> Lockstep::lanesOf(const Value &value) const {
+  return filter_to_vector(seq(plan_.lanes.total()), [&](unsigned lane) {
+    return plan_.lanes.firstLike(lane, divergence_.dimensionsOf(&value)) == lane;
+  });
+}
+
 Value *Lockstep::inLane(Value *value, unsigned lane) const {
-  return isa<Instruction>(value) ? values_.at({value, divergence_.varies(value) ? lane : 0}) : value;
+  if (const auto *argument = dyn_cast<Argument>(value))
+    return target_.getArg(argument->getArgNo());
+  return isa<Instruction>(value)
+             ? values_.at({value, plan_.lanes.firstLike(lane, divergence_.dimensionsOf(value))})
+             : value;
 }
 
 /// A phi is left without incoming values, and a branch with the old successors.
@@ -46,26 +64,29 @@ Instruction *Lockstep::copy(Instruction &original, unsigned lane) {
 }
 
 BasicBlock *Lockstep::newBlock(const Twine &name) {
-  return Block::Create(function_.getContext(), name, &function_);
+  return Block::Create(target_.getContext(), name, &target_);
 }
 
-void Lockstep::copyBlock(Block &block, Block &border, bool storesVectors) {
+void Lockstep::copyBlock(Block &block) {
   builder_.SetInsertPoint(starts_[&block]);
   for (Instruction &instruction : drop_end(block)) {
     auto *store = dyn_cast<StoreInst>(&instruction);
-    if (&instruction == &id_ || (store && storesVectors && copyAsVectorStore(*store)))
-      continue;
-    for (unsigned lane = 0; lane < copiesOf(instruction); ++lane)
-      copy(instruction, lane);
+    if (isRequirement(instruction))
+      copyRequirement(cast<CallInst>(instruction));
+    else if (!is_contained(ids_, &instruction) && !(store && copyAsVectorStores(*store)))
+      for (const unsigned lane : lanesOf(instruction))
+        copy(instruction, lane);
   }
 
   if (const SerialRegion *region = divergence_.regionOf(&block)) {
-    for (unsigned lane = 0; lane < lanes_; ++lane)
+    for (unsigned lane = 0; lane < plan_.lanes.total(); ++lane)
       copyRegion(*region, lane);
     builder_.CreateBr(starts_[region->exit]);
     edges_[{&block, region->exit}] = builder_.GetInsertBlock();
   } else if (divergence_.isGuard(&block)) {
-    copyGuard(cast<BranchInst>(*block.getTerminator()), border);
+    copyGuard(cast<BranchInst>(*block.getTerminator()));
+  } else if (isa<ReturnInst>(block.getTerminator())) {
+    builder_.CreateBr(finished_);
   } else {
     Instruction *terminator = copy(*block.getTerminator(), 0);
     for (unsigned index = 0; index < terminator->getNumSuccessors(); ++index) {
@@ -75,7 +96,54 @@ void Lockstep::copyBlock(Block &block, Block &border, bool storesVectors) {
   }
 }
 
-void Lockstep::copyGuard(BranchInst &guard, Block &border) {
+Value *Lockstep::holdsInAllLanes(Value *condition, bool wanted) {
+  Value *left = nullptr;
+  Value *right = nullptr;
+  if (wanted ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+             : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
+    Value *first = holdsInAllLanes(left, wanted);
+    return builder_.CreateLogicalAnd(first, holdsInAllLanes(right, wanted));
+  }
+  const std::optional<unsigned> deciding = decidingLane(condition, wanted);
+  Value *all = builder_.getTrue();
+  for (const unsigned lane : deciding ? SmallVector{*deciding} : lanesOf(*condition))
+    all = builder_.CreateAnd(wanted ? inLane(condition, lane) : builder_.CreateNot(inLane(condition, lane)),
+                             all);
+  return all;
+}
+
+/// Where an id is compared with a bound, the lane nearest to that speaks for all.
+std::optional<unsigned> Lockstep::decidingLane(Value *condition, bool wanted) const {
+  auto *comparison = dyn_cast<ICmpInst>(condition);
+  if (!comparison)
+    return std::nullopt;
+  CmpInst::Predicate predicate = wanted ? comparison->getPredicate() : comparison->getInversePredicate();
+  Value *index = comparison->getOperand(0);
+  Value *bound = comparison->getOperand(1);
+  if (divergence_.varies(bound)) {
+    std::swap(index, bound);
+    predicate = CmpInst::getSwappedPredicate(predicate);
+  }
+  const std::optional<int64_t> offset = offsetFromId(*index, ids_);
+  if (!offset || divergence_.varies(bound) || (*offset < 0 && !CmpInst::isSigned(predicate)))
+    return std::nullopt;
+  if (ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate))
+    return plan_.lanes.total() - 1;
+  if (ICmpInst::isRelational(predicate) || (predicate == CmpInst::ICMP_NE && match(bound, m_Zero())))
+    return 0;
+  return std::nullopt;
+}
+
+void Lockstep::copyRequirement(CallInst &requirement) {
+  Value *all = builder_.getTrue();
+  for (Value *condition : requirement.args())
+    all = builder_.CreateAnd(holdsInAllLanes(condition, true), all);
+  Block *met = newBlock("inside");
+  builder_.CreateCondBr(all, met, givenUp_);
+  builder_.SetInsertPoint(met);
+}
+
+void Lockstep::copyGuard(BranchInst &guard) {
   // The side that holds more code is tested first, as the likelier.
   const auto weight = [&](unsigned side) {
     SmallVector<Block *> blocks;
@@ -85,12 +153,8 @@ void Lockstep::copyGuard(BranchInst &guard, Block &border) {
   };
   const unsigned likelier = weight(0) >= weight(1) ? 0 : 1;
   for (const unsigned side : {likelier, 1 - likelier}) {
-    Value *all = builder_.getTrue();
-    for (unsigned lane = 0; lane < lanes_; ++lane) {
-      Value *condition = inLane(guard.getCondition(), lane);
-      all = builder_.CreateAnd(side == 0 ? condition : builder_.CreateNot(condition), all);
-    }
-    Block *otherwise = side == likelier ? newBlock("disagree") : &border;
+    Value *all = holdsInAllLanes(guard.getCondition(), side == 0);
+    Block *otherwise = side == likelier ? newBlock("disagree") : givenUp_;
     BranchInst *branch = builder_.CreateCondBr(all, starts_[guard.getSuccessor(side)], otherwise);
     if (dominators_.dominates(guard.getSuccessor(side), guard.getParent()))
       branch->copyMetadata(guard, {LLVMContext::MD_loop});
@@ -138,42 +202,64 @@ void Lockstep::copyRegion(const SerialRegion &region, unsigned lane) {
   }
 }
 
-/// Lanes that store side by side, as in a transposition, use a vector wherever the address turns out aligned.
-bool Lockstep::copyAsVectorStore(StoreInst &store) {
-  Type *type = store.getValueOperand()->getType();
-  if (!type->isIntegerTy() && !type->isFloatingPointTy())
-    return false;
-  const uint64_t size = function_.getDataLayout().getTypeStoreSize(type);
-  const unsigned width = std::min<uint64_t>(lanes_, 16 / size);
+bool Lockstep::storesSideBySide(StoreInst &store, unsigned dimension) {
+  const uint64_t size = target_.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
   Address address = indices_.addressOf(*store.getPointerOperand());
-  const int64_t stride = address.offset.coefficientOf({indices_.numberOf(id_)});
-  address.offset.terms.erase({indices_.numberOf(id_)});
+  const unsigned id = indices_.numberOf(*ids_[dimension]);
+  const int64_t stride = address.offset.coefficientOf({id});
+  address.offset.terms.erase({id});
   const bool restIsShared = all_of(address.offset.terms, [&](const auto &term) {
-    return none_of(term.first, [&](unsigned atom) { return divergence_.varies(&indices_.atom(atom)); });
+    return none_of(term.first, [&](unsigned atom) {
+      return divergence_.dimensionsOf(&indices_.atom(atom)) >> dimension & 1;
+    });
   });
-  if (width < 2 || type->getPrimitiveSizeInBits() != size * 8 || !isPowerOf2_64(size) ||
-      !asBuffer(address.base) || stride != static_cast<int64_t>(size) || !restIsShared ||
+  if (!asBuffer(address.base) || stride != static_cast<int64_t>(size) || !restIsShared ||
       address.offset.bits < 32 + Log2_64(size))
     return false;
   narrower_->relyOn(*asBuffer(address.base), Log2_64(size));
+  return true;
+}
 
+/// Whether a row is aligned depends on its width, so the kernel tests that as it runs. In a flat range the
+/// launch knows.
+bool Lockstep::copyAsVectorStores(StoreInst &store) {
+  Type *type = store.getValueOperand()->getType();
+  if (!narrower_ || !plan_.adjacent || count(ids_, nullptr) >= 2 ||
+      !(type->isIntegerTy() || type->isFloatingPointTy()))
+    return false;
+  const uint64_t size = target_.getDataLayout().getTypeStoreSize(type);
+  if (size > 8 || !isPowerOf2_64(size) || type->getPrimitiveSizeInBits() != size * 8)
+    return false;
+  unsigned dimension = 0;
+  while (plan_.lanes.counts[dimension] == 1 || !storesSideBySide(store, dimension))
+    if (++dimension == 3)
+      return false;
+
+  const unsigned width = std::min<uint64_t>(plan_.lanes.counts[dimension], 16 / size);
+  const SmallVector<unsigned> firsts = filter_to_vector(
+      lanesOf(store), [&](unsigned lane) { return plan_.lanes.place(lane, dimension) % width == 0; });
+  Value *bits = builder_.getInt32(0);
+  for (const unsigned lane : firsts)
+    if (plan_.lanes.place(lane, dimension) == 0)
+      bits = builder_.CreateOr(
+          builder_.CreatePtrToInt(inLane(store.getPointerOperand(), lane), builder_.getInt32Ty()), bits);
   Block *aligned = newBlock("aligned");
   Block *unaligned = newBlock("unaligned");
   Block *stored = newBlock("stored");
-  Value *bits = builder_.CreatePtrToInt(inLane(store.getPointerOperand(), 0), builder_.getInt32Ty());
   builder_.CreateCondBr(builder_.CreateIsNull(builder_.CreateAnd(bits, width * size - 1)), aligned,
                         unaligned);
 
   builder_.SetInsertPoint(aligned);
-  for (unsigned first = 0; first < lanes_; first += width) {
+  for (const unsigned first : firsts) {
     Value *vector = PoisonValue::get(FixedVectorType::get(type, width));
-    for (unsigned lane = 0; lane < width; ++lane)
-      vector = builder_.CreateInsertElement(vector, inLane(store.getValueOperand(), first + lane), lane);
+    for (unsigned element = 0; element < width; ++element)
+      vector = builder_.CreateInsertElement(
+          vector, inLane(store.getValueOperand(), first + element * plan_.lanes.pitch(dimension)), element);
     builder_.CreateAlignedStore(vector, inLane(store.getPointerOperand(), first), Align(width * size));
   }
   builder_.CreateBr(stored);
   builder_.SetInsertPoint(unaligned);
-  for (unsigned lane = 0; lane < lanes_; ++lane)
+  for (const unsigned lane : lanesOf(store))
     copy(store, lane);
   builder_.CreateBr(stored);
   builder_.SetInsertPoint(stored);
@@ -182,7 +268,7 @@ bool Lockstep::copyAsVectorStore(StoreInst &store) {
 
 void Lockstep::connectPhis(Block &block) {
   for (PHINode &phi : block.phis())
-    for (unsigned lane = 0; lane < copiesOf(phi); ++lane) {
+    for (const unsigned lane : lanesOf(phi)) {
       auto &twin = *cast<PHINode>(inLane(&phi, lane));
       SmallPtrSet<const SerialRegion *, 2> connected;
       for (const auto [value, from] : zip(phi.incoming_values(), phi.blocks())) {

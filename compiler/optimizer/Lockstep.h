@@ -2,43 +2,50 @@
 
 #include "optimizer/Divergence.h"
 #include "optimizer/LaunchFacts.h"
+#include "optimizer/MergePlan.h"
 
 namespace clptx {
 
-/// Writes a copy of a function's body that does several work-items, its lanes, at once.
+/// Writes a copy of one function's body into another, so that it does several work-items, its lanes, at once.
 class Lockstep {
 public:
-  /// Analyses the body as it is now; blocks that are added later are not copied.
-  Lockstep(llvm::Function &function, llvm::Instruction &id, IndexNarrower *narrower,
+  Lockstep(llvm::Function &source, llvm::Function &target, const MergePlan &plan, IndexNarrower *narrower,
            llvm::FunctionAnalysisManager &analyses);
 
-  /// Returns the copy's first block. Lanes that disagree at a guard go to `border`.
-  llvm::BasicBlock *build(llvm::ArrayRef<llvm::Value *> laneIds, llvm::BasicBlock &border,
-                          bool storesVectors);
+  /// Returns the copy's first block. It ends at `finished`, or at `givenUp` if lanes disagree at a guard.
+  llvm::BasicBlock *build(llvm::ArrayRef<std::array<llvm::Value *, 3>> laneIds, llvm::BasicBlock &finished,
+                          llvm::BasicBlock &givenUp);
 
 private:
   using Block = llvm::BasicBlock;
 
-  unsigned copiesOf(const llvm::Value &value) const { return divergence_.varies(&value) ? lanes_ : 1; }
+  /// One for each value that it can have.
+  llvm::SmallVector<unsigned> lanesOf(const llvm::Value &value) const;
   llvm::Value *inLane(llvm::Value *value, unsigned lane) const;
   llvm::Instruction *copy(llvm::Instruction &original, unsigned lane);
   Block *newBlock(const llvm::Twine &name);
 
-  void copyBlock(Block &block, Block &border, bool storesVectors);
-  void copyGuard(llvm::BranchInst &guard, Block &border);
+  void copyBlock(Block &block);
+  llvm::Value *holdsInAllLanes(llvm::Value *condition, bool wanted);
+  std::optional<unsigned> decidingLane(llvm::Value *condition, bool wanted) const;
+  void copyRequirement(llvm::CallInst &requirement);
+  void copyGuard(llvm::BranchInst &guard);
   void copyRegion(const SerialRegion &region, unsigned lane);
-  bool copyAsVectorStore(llvm::StoreInst &store);
+  bool storesSideBySide(llvm::StoreInst &store, unsigned dimension);
+  bool copyAsVectorStores(llvm::StoreInst &store);
   void connectPhis(Block &block);
 
-  llvm::Function &function_;
-  llvm::Instruction &id_;
+  llvm::Function &target_;
+  const MergePlan &plan_;
+  ItemIds ids_;
   IndexNarrower *narrower_;
   const llvm::DominatorTree &dominators_;
   Divergence divergence_;
   IndexAnalysis indices_;
   std::vector<Block *> order_;
   llvm::IRBuilder<> builder_;
-  unsigned lanes_ = 0;
+  Block *finished_ = nullptr;
+  Block *givenUp_ = nullptr;
 
   llvm::DenseMap<std::pair<llvm::Value *, unsigned>, llvm::Value *> values_;
   llvm::DenseMap<Block *, Block *> starts_;

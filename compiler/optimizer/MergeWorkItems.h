@@ -5,10 +5,10 @@
 
 namespace clptx {
 
-/// Makes each thread do the plan's work-items in lockstep, an instruction at a time, so that they share what
-/// is equal and all load before any stores. The old body becomes a loop over them, for threads at a border.
-/// Without a `narrower` it relies on nothing about the buffers.
-void mergeWorkItems(llvm::Function &entry, const ItemIds &ids, const MergePlan &plan, IndexNarrower *narrower,
-                    llvm::FunctionAnalysisManager &analyses);
+/// Makes each thread run `interior` for the plan's work-items in lockstep, an instruction at a time, so that
+/// they share what is equal and all load before any stores. The entry's old body does the work-items of
+/// threads at a border, one at a time. Without a `narrower` it relies on nothing about the buffers.
+void mergeWorkItems(llvm::Function &entry, llvm::Function &interior, const MergePlan &plan,
+                    IndexNarrower *narrower, llvm::FunctionAnalysisManager &analyses);
 
 } // namespace clptx

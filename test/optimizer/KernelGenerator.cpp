@@ -135,7 +135,9 @@ private:
     return expand(pick<string>(
         {"me", "me + $N", "me + $N * w + $N", "me + k", "me + k * w + $N", "(y + $N) * w + x + $N",
          "clamp((int)y + $N - 1, 0, h - 1) * w + clamp((int)x + k - 1, 0, w - 1)", "$u % 64",
-         "(uint)me + 3u * w + (uint)-w", "(uint)(me + 0x7ffffffeu) + 0x80000003u", "x * 3 + $N"}));
+         "max((int)y - $N, 0) * w + min((int)x + $N, w - 1)", "abs((int)$i - $N)",
+         "($i + $N < h ? $i + $N : n)", "(uint)me + 3u * w + (uint)-w",
+         "(uint)(me + 0x7ffffffeu) + 0x80000003u", "x * 3 + $N"}));
   }
 
   string block() {
@@ -162,8 +164,11 @@ private:
   string statement() {
     const unsigned kind = below(depth_ < 2 ? 100 : 64);
     if (kind < 25)
-      return expand(pick<string>(
-          {"$f = $f * 0.25f + $F;\n", "$f = $F * $f - $F;\n", "f0 += $F * $F;\n", "$f = $C ? $F : $f;\n"}));
+      return expand(pick<string>({"$f = $f * 0.25f + $F;\n", "$f = $F * $f - $F;\n", "f0 += $F * $F;\n",
+                                  "$f = $C ? $F : $f;\n", "if ($i >= $N && x + $N < w) $f += a[$P];\n",
+                                  "$u += (uchar)clamp($f * 300, 0.0f, 255.0f);\n",
+                                  "{ float t[40]; for (int i = 0; i < 40; ++i) t[i] = i < 3 ? a[me + i] : "
+                                  "t[i - 3] * scale + t[i / 2]; $f = t[39]; }\n"}));
     if (kind < 45)
       return expand(pick<string>({"$u += $U;\n", "$u = $u * 31 + $U;\n", "$u ^= (uint)$U << $N;\n",
                                   "$u = min($u, (uint)$U) + $U;\n"}));

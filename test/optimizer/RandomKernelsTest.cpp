@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <regex>
 
 namespace clptx::test {
 namespace {
@@ -110,7 +111,8 @@ protected:
     // Forcing the lanes also merges what the cost model would leave alone.
     if (file % 2)
       optimized.insert(optimized.end(),
-                       {"-mllvm", "-clptx-merge-lanes=" + std::to_string(2 << file / 2 % 2)});
+                       {"-mllvm", "-clptx-merge-lanes=" + std::to_string(2 << file / 2 % 2), "-mllvm",
+                        "-clptx-merge-across=" + std::to_string(1 << file / 4 % 3)});
 
     // With contraction, -O0 may differ, but the variants must still agree with each other.
     const bool contracts = file % 5 == 4;
@@ -139,6 +141,7 @@ protected:
     };
     const std::string variant = "'" + name + "' has a variant for when ";
     count("merge", "each thread of '" + name + "'");
+    fired_["tiles"] += std::regex_search(log, std::regex("each thread of '" + name + "' does [0-9]+ x"));
     count("disjoint", variant + "no written");
     count("aligned", variant + "addresses");
     count("32-bit indices", variant + "indices");
@@ -175,13 +178,9 @@ TEST_F(RandomKernels, EveryVariantAgreesWithTheUnoptimisedKernel) {
   for (unsigned seed = first; seed < first + count && !HasFailure(); seed += kernelsInFile)
     tryFile(seed);
 
-  const std::pair<const char *, unsigned> leastPercent[] = {{"merge", 35},
-                                                            {"disjoint", 10},
-                                                            {"aligned", 5},
-                                                            {"32-bit indices", 35},
-                                                            {"native atomics", 5},
-                                                            {"fast launches", 50},
-                                                            {"specialised launches", 10}};
+  const std::pair<const char *, unsigned> leastPercent[] = {
+      {"merge", 35},          {"tiles", 5},          {"disjoint", 10},      {"aligned", 5},
+      {"32-bit indices", 35}, {"native atomics", 5}, {"fast launches", 50}, {"specialised launches", 10}};
   for (const auto &[pass, percent] : leastPercent) {
     std::printf("%s: %u in %u kernels\n", pass, fired_[pass], count);
     EXPECT_GE(100 * fired_[pass], percent * count) << pass << " fired too seldom to be tested";

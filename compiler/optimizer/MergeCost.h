@@ -1,0 +1,52 @@
+// Estimates what merging along some dimensions would do. Costs are in issued instructions.
+#pragma once
+
+#include "optimizer/Divergence.h"
+
+namespace clptx {
+
+class MergeCost {
+public:
+  /// `ids` holds only those of the dimensions to merge.
+  MergeCost(llvm::Function &function, const ItemIds &ids, llvm::FunctionAnalysisManager &analyses);
+
+  /// Of the accesses, if a warp lies along the dimension.
+  double traffic(unsigned dimension);
+  /// The most bytes between neighbours' elements in one access; none unless all lie evenly.
+  std::optional<uint64_t> widestStride(unsigned dimension);
+  /// How many neighbours fill a vector, or zero if some access would then leave gaps within a warp.
+  unsigned vectorLanes(unsigned dimension);
+
+  /// For one work-item, taking every access as well placed.
+  double perItem(const Lanes &lanes, bool adjacent);
+  bool fits(const Lanes &lanes) const;
+  bool isStructured() const { return divergence_.isStructured(); }
+  /// Of a work-item's time, the part in loops that lanes run one after another.
+  double serialLoopShare();
+
+private:
+  /// How the addresses of one access lie when one id changes.
+  struct Stride {
+    enum { None, Constant, Large, Unknown } kind = None;
+    uint64_t bytes = 0;
+  };
+
+  Stride strideOf(llvm::Instruction &access, unsigned dimension);
+  double costOf(llvm::Instruction &instruction) const;
+  bool isSerial(llvm::Instruction &instruction) const;
+  bool isIndex(llvm::Instruction &instruction) const;
+  bool dependsOnLoad(llvm::Instruction &access) const;
+  bool variesBeyondIds(const Address &address) const;
+  Polynomial inLane(Polynomial polynomial, const Lanes &lanes, unsigned lane);
+  unsigned liveRegisters(const Lanes &lanes) const;
+
+  llvm::Function &function_;
+  ItemIds ids_;
+  const llvm::LoopInfo &loops_;
+  Divergence divergence_;
+  mutable IndexAnalysis exact_;
+  llvm::DenseMap<const llvm::BasicBlock *, double> frequencies_;
+  llvm::SmallVector<llvm::Instruction *> accesses_;
+};
+
+} // namespace clptx

@@ -1,0 +1,105 @@
+#include "optimizer/PrivateArrays.h"
+
+#include "support/IrWalks.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace clptx {
+namespace {
+
+constexpr uint64_t maxArrayBytes = 512;
+constexpr uint64_t maxUnrolledInstructions = 6000;
+
+class LoopFinder {
+public:
+  LoopFinder(Function &function, FunctionAnalysisManager &analyses)
+      : loops_(analyses.getResult<LoopAnalysis>(function)),
+        evolution_(analyses.getResult<ScalarEvolutionAnalysis>(function)) {}
+
+  /// Adds the loops that the array needs unrolled, unless that would not free it or would make too much code.
+  void consider(AllocaInst &array) {
+    const auto bytes = array.getAllocationSize(array.getDataLayout());
+    const auto before = chosen_;
+    counted_.clear();
+    if (!bytes || *bytes > maxArrayBytes || !hasCountedIndices(array) ||
+        unrolledSize() > maxUnrolledInstructions)
+      chosen_ = before;
+  }
+
+  ArrayRef<Loop *> chosen() const { return chosen_.getArrayRef(); }
+
+private:
+  bool hasCountedIndices(Value &address) {
+    return all_of(address.users(), [&](User *user) {
+      if (auto *step = dyn_cast<GetElementPtrInst>(user))
+        return all_of(step->indices(), [&](Value *index) { return isCounted(index); }) &&
+               hasCountedIndices(*step);
+      if (isa<AddrSpaceCastInst>(user))
+        return hasCountedIndices(*user);
+      if (const auto *fill = dyn_cast<MemIntrinsic>(user))
+        return isCounted(fill->getLength());
+      return getLoadStorePointerOperand(user) == &address || isa<LifetimeIntrinsic>(user);
+    });
+  }
+
+  /// Whether it follows from constants and the counters of loops of known length.
+  bool isCounted(Value *value) {
+    auto *instruction = dyn_cast<Instruction>(value);
+    if (!instruction)
+      return isa<ConstantInt>(value);
+    if (!counted_.insert(value).second)
+      return true;
+    if (isa<PHINode>(instruction)) {
+      Loop *loop = loops_.getLoopFor(instruction->getParent());
+      if (!loop || loop->getHeader() != instruction->getParent() ||
+          !evolution_.getSmallConstantTripCount(loop) || hasUnrollTransformation(loop) != TM_Unspecified)
+        return false;
+      chosen_.insert(loop);
+    } else if (!isa<BinaryOperator, CastInst, ICmpInst, SelectInst>(instruction)) {
+      return false;
+    }
+    return all_of(instruction->operand_values(), [&](Value *operand) { return isCounted(operand); });
+  }
+
+  uint64_t unrolledSize() const {
+    uint64_t size = 0;
+    for (Loop *loop : chosen_)
+      for (BasicBlock *block : loop->blocks()) {
+        uint64_t copies = 1;
+        for (Loop *around = loop; around; around = around->getParentLoop())
+          if (chosen_.contains(around))
+            copies = SaturatingMultiply<uint64_t>(copies, evolution_.getSmallConstantTripCount(around));
+        size = SaturatingMultiplyAdd<uint64_t>(copies, block->size(), size);
+      }
+    return size;
+  }
+
+  LoopInfo &loops_;
+  ScalarEvolution &evolution_;
+  SmallSetVector<Loop *, 8> chosen_;
+  SmallPtrSet<Value *, 16> counted_;
+};
+
+} // namespace
+
+void unrollOverPrivateArrays(Function &function, PassRunner &passes) {
+  const SmallVector<AllocaInst *> arrays = instructionsOfType<AllocaInst>(function);
+  if (arrays.empty())
+    return;
+  LoopFinder finder(function, passes.analyses());
+  for (AllocaInst *array : arrays)
+    finder.consider(*array);
+  if (finder.chosen().empty())
+    return;
+  for (Loop *loop : finder.chosen())
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
+  passes.run(function, "loop(loop-unroll-full),instsimplify,sroa,early-cse<memssa>,instcombine<no-verify-"
+                       "fixpoint>,simplifycfg");
+}
+
+} // namespace clptx
