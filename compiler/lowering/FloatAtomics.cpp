@@ -34,7 +34,7 @@ Value *branchOn(IRBuilderBase &builder, Value *condition, Emitter ifTrue, Emitte
   std::array<Instruction *, 2> ends{};
   SplitBlockAndInsertIfThenElse(condition, resume->getIterator(), &ends[0], &ends[1]);
   std::array<Value *, 2> results{};
-  for (const auto [end, result, emit] : zip(ends, results, ArrayRef<Emitter>{ifTrue, ifFalse})) {
+  for (const auto [end, result, emit] : zip(ends, results, std::array{ifTrue, ifFalse})) {
     builder.SetInsertPoint(end);
     result = emit();
   }
