@@ -26,6 +26,8 @@ private:
 
   Device &device_;
   std::mutex mutex_;
+  /// One for all lanes, so that their chunks finish one after another instead of all at once.
+  std::unique_ptr<Stream> stream_;
   std::vector<std::unique_ptr<Lane>> lanes_;
 };
 

@@ -73,6 +73,9 @@ TEST(Memory, LargeCopiesGoThroughStagingIntact) {
     const auto buffer = device().upload(host), other = device().allocate<char>(bytes);
     buffer.download(back);
     EXPECT_TRUE(back == host);
+    buffer.slice(0, bytes - 3).download(std::span(back).subspan(3));
+    EXPECT_TRUE(back.substr(3) == host.substr(0, bytes - 3));
+    EXPECT_EQ(buffer.map(Access::ReadOnly)[bytes - 1], 'z');
 
     back.assign(bytes, '\0');
     const Queue queue = device().createQueue();
