@@ -34,7 +34,12 @@ BufferBase &BufferBase::operator=(BufferBase &&other) noexcept {
 
 BufferBase::~BufferBase() = default;
 
-std::uint64_t BufferBase::deviceAddress() const { return allocation_ ? allocation_->address() + offset_ : 0; }
+std::uint64_t BufferBase::deviceAddress() const {
+  if (!allocation_)
+    return 0;
+  allocation_->forbidReuse();
+  return allocation_->address() + offset_;
+}
 
 BufferBase BufferBase::view(std::size_t first, std::size_t count, std::size_t elementSize) const {
   const std::size_t size = bytes_ / elementSize;
@@ -51,7 +56,8 @@ BufferBase BufferBase::view(std::size_t first, std::size_t count, std::size_t el
 }
 
 BufferBase BufferBase::reinterpreted(std::size_t elementSize, std::size_t elementAlign) const {
-  if (bytes_ % elementSize != 0 || deviceAddress() % elementAlign != 0)
+  if (bytes_ % elementSize != 0 ||
+      (Internals::nonEmpty(allocation_, "buffer")->address() + offset_) % elementAlign != 0)
     throw Error(Code::InvalidArgument,
                 "a buffer of " + core::describeBytes(bytes_) + " at offset " + std::to_string(offset_) +
                     " cannot hold whole, aligned elements of " + core::describeBytes(elementSize));

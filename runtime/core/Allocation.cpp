@@ -1,5 +1,6 @@
 #include "core/Allocation.h"
 
+#include "core/SpareMemory.h"
 #include "core/SvmRegistry.h"
 
 #include <cerrno>
@@ -13,8 +14,8 @@ namespace {
 using cuda::Result;
 
 constexpr unsigned pinnedFlags = cuda::hostMemoryPortable | cuda::hostMemoryDeviceMap;
-/// The smallest piece of device memory that can be mapped at a chosen address.
-constexpr std::size_t slabBytes = std::size_t{2} << 20;
+/// On the host and on a GPU, where it is the least that can be mapped at a chosen address.
+constexpr std::size_t largePageBytes = std::size_t{2} << 20;
 
 [[noreturn]] void failOnHost(std::size_t size) {
   throw Error(Code::OutOfMemory,
@@ -40,7 +41,7 @@ Allocation::Pointer Allocation::create(Device &device, std::size_t size, Memory 
   else
     allocation->allocateOnDevice();
   if (memory == Memory::Pinned)
-    allocation->allocatePinned();
+    allocation->allocateMirror();
   return allocation;
 }
 
@@ -69,7 +70,7 @@ Allocation::Pointer Allocation::createSvm(Device &device, std::size_t size, Shar
   const Device::Scope scope(device);
   const bool isMirror = sharing == Sharing::Coarse && properties.hasVirtualMemory;
   // The simulator could not tell where one of a slab's allocations ends.
-  if (isMirror && std::max(size, alignment) <= slabBytes / 8 && !device.driver().isSimulator())
+  if (isMirror && std::max(size, alignment) <= largePageBytes / 8 && !device.driver().isSimulator())
     allocation->carveFromSlab(alignment);
   else if (isMirror)
     allocation->allocateAtOneAddress();
@@ -83,11 +84,18 @@ Allocation::Pointer Allocation::createSvm(Device &device, std::size_t size, Shar
 }
 
 Allocation::~Allocation() {
-  if (address_ || !undo_.empty())
-    device_.releaseWhenIdle([&] {
-      for (; !undo_.empty(); undo_.pop_back())
-        undo_.back()();
+  const auto undoAll = [&] {
+    for (; !undo_.empty(); undo_.pop_back())
+      undo_.back()();
+  };
+  // Spare memory keeps track of the work in flight itself.
+  if (mayBeReused_ && !hostView_ && callbacks_.empty())
+    ignoringErrors([&] {
+      const Device::Scope scope(device_);
+      undoAll();
     });
+  else if (address_ || !undo_.empty())
+    device_.releaseWhenIdle(undoAll);
   for (; !callbacks_.empty(); callbacks_.pop_back())
     callbacks_.back()();
 }
@@ -111,8 +119,19 @@ void Allocation::checkAllocation(Result result, const char *where) {
 }
 
 void Allocation::allocateOnDevice() {
-  checkAllocation(device_.driver().cuMemAlloc(&address_, size_), "on the device");
-  undo_.emplace_back([this] { device_.driver().cuMemFree(address_); });
+  SpareMemory &spare = device_.spareMemory();
+  address_ = spare.take(size_);
+  if (!address_)
+    checkAllocation(spare.makingRoomFor([&] { return device_.driver().cuMemAlloc(&address_, size_); }),
+                    "on the device");
+  // The simulator reports uses of released memory.
+  mayBeReused_ = !device_.driver().isSimulator();
+  undo_.emplace_back([this] {
+    if (mayBeReused_)
+      device_.spareMemory().add(address_, size_);
+    else
+      device_.driver().cuMemFree(address_);
+  });
 }
 
 void Allocation::allocatePinned() {
@@ -120,6 +139,35 @@ void Allocation::allocatePinned() {
   checkAllocation(device_.driver().cuMemHostAlloc(&host, size_, pinnedFlags), "of pinned host memory");
   hostView_ = static_cast<std::byte *>(host);
   undo_.emplace_back([this] { device_.driver().cuMemFreeHost(hostView_); });
+}
+
+// This takes less than half as long as the driver's own allocation, which is of small pages.
+bool Allocation::pinHugePages() {
+  const Driver &driver = device_.driver();
+  if (size_ < largePageBytes || !driver.cuMemHostRegister)
+    return false;
+  const std::size_t size = roundUp(size_, largePageBytes), reserved = size + largePageBytes;
+  std::byte *pages = mapPages(nullptr, reserved, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  auto *start =
+      reinterpret_cast<std::byte *>(roundUp(reinterpret_cast<std::uintptr_t>(pages), largePageBytes));
+  madvise(start, size, MADV_HUGEPAGE);
+  // After a fork, a store could move the parent to pages that the device does not know.
+  madvise(start, size, MADV_DONTFORK);
+  if (driver.cuMemHostRegister(start, size, cuda::hostMemoryPortable) != Result::Success) {
+    munmap(pages, reserved);
+    return false;
+  }
+  hostView_ = start;
+  undo_.emplace_back([&driver, start, pages, reserved] {
+    driver.cuMemHostUnregister(start);
+    munmap(pages, reserved);
+  });
+  return true;
+}
+
+void Allocation::allocateMirror() {
+  if (!pinHugePages())
+    allocatePinned();
 }
 
 void Allocation::allocatePinnedInPlace() {
@@ -154,7 +202,9 @@ void Allocation::allocateAtOneAddress() {
   const std::size_t size = roundUp(size_, granularity), hostSize = roundUp(size_, sysconf(_SC_PAGESIZE));
 
   cuda::PhysicalMemory memory = 0;
-  checkAllocation(driver.cuMemCreate(&memory, size, &properties, 0), where);
+  checkAllocation(
+      device_.spareMemory().makingRoomFor([&] { return driver.cuMemCreate(&memory, size, &properties, 0); }),
+      where);
   undo_.emplace_back([&driver, memory] { driver.cuMemRelease(memory); });
   checkAllocation(driver.cuMemAddressReserve(&address_, size, 0, 0, 0), where);
   undo_.emplace_back([&driver, this, size] { driver.cuMemAddressFree(address_, size); });
@@ -188,8 +238,8 @@ void Allocation::carveFromSlab(std::size_t alignment) {
   const std::scoped_lock lock(open.mutex);
   Pointer slab = open.allocation.lock();
   std::size_t offset = roundUp(open.usedBytes, std::max<std::size_t>(alignment, 256));
-  if (!slab || offset + size_ > slabBytes) {
-    slab = std::make_shared<Allocation>(device_, slabBytes);
+  if (!slab || offset + size_ > largePageBytes) {
+    slab = std::make_shared<Allocation>(device_, largePageBytes);
     slab->allocateAtOneAddress();
     open.allocation = slab;
     offset = 0;
@@ -208,7 +258,7 @@ std::byte *Allocation::hostView(std::size_t mappedBytes) {
   // Pinned pages copy fastest, but ordinary ones cost nothing until they are touched.
   if (mappedBytes >= size_ / 2) {
     const Device::Scope scope(device_);
-    ignoringErrors([&] { allocatePinned(); });
+    ignoringErrors([&] { allocateMirror(); });
   }
   if (!hostView_) {
     hostView_ = mapPages(nullptr, size_, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);

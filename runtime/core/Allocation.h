@@ -38,12 +38,16 @@ public:
   /// Coarse SVM is the host's while this is set.
   std::atomic<bool> isMapped{false};
 
+  /// Call it when the address goes to CUDA code, whose streams the runtime cannot wait for.
+  void forbidReuse() { mayBeReused_ = false; }
   /// Calls `callback` after the memory is released, the latest first.
   void afterRelease(std::function<void()> callback);
 
 private:
   void allocateOnDevice();
   void allocatePinned();
+  bool pinHugePages();
+  void allocateMirror();
   void allocatePinnedInPlace();
   void allocateManaged();
   void allocateAtOneAddress();
@@ -55,6 +59,7 @@ private:
   cuda::DevicePtr address_ = 0;
   std::byte *hostView_ = nullptr, *transferView_ = nullptr;
   bool isMirrored_ = true, isManaged_ = false;
+  std::atomic<bool> mayBeReused_{false};
   /// What this was carved from, if anything.
   Pointer slab_;
 

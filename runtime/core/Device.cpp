@@ -3,6 +3,7 @@
 #include "core/EventPool.h"
 #include "core/FaultReporter.h"
 #include "core/Queue.h"
+#include "core/SpareMemory.h"
 #include "core/Staging.h"
 #include "core/Stream.h"
 #include "core/SvmRegistry.h"
@@ -84,8 +85,8 @@ std::string Device::selectorFromEnvironment(std::string_view fallback) {
 
 Device::Device(const Driver &driver, int ordinal)
     : driver_(driver), events_(std::make_unique<EventPool>(*this)),
-      faults_(std::make_unique<FaultReporter>(*this)), staging_(std::make_unique<Staging>(*this)),
-      svm_(std::make_unique<SvmRegistry>()) {
+      faults_(std::make_unique<FaultReporter>(*this)), spareMemory_(std::make_unique<SpareMemory>(*this)),
+      staging_(std::make_unique<Staging>(*this)), svm_(std::make_unique<SvmRegistry>()) {
   check(driver_.cuDeviceGet(&handle_, ordinal), "open the device");
   properties_ = queryProperties();
 }
@@ -95,6 +96,7 @@ Device::~Device() {
     return;
   ignoringErrors([&] {
     const Scope scope(*this);
+    spareMemory_.reset();
     staging_.reset();
     events_.reset();
   });
@@ -172,7 +174,7 @@ std::size_t Device::freeMemory() {
   const Scope scope(*this);
   std::size_t free = 0, total = 0;
   check(driver_.cuMemGetInfo(&free, &total), "query the free memory");
-  return free;
+  return free + spareMemory_->bytes();
 }
 
 void Device::fail(Result result, const std::string &action) {

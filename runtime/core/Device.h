@@ -14,6 +14,7 @@ namespace clptx::core {
 
 class EventPool;
 class FaultReporter;
+class SpareMemory;
 class Staging;
 class Stream;
 class SvmRegistry;
@@ -85,6 +86,7 @@ public:
 
   EventPool &events() { return *events_; }
   FaultReporter &faults() { return *faults_; }
+  SpareMemory &spareMemory() { return *spareMemory_; }
   Staging &staging() { return *staging_; }
   SvmRegistry &svm() { return *svm_; }
   SerialExecutor &callbacks() { return callbacks_; }
@@ -105,6 +107,7 @@ private:
 
   std::unique_ptr<EventPool> events_;
   std::unique_ptr<FaultReporter> faults_;
+  std::unique_ptr<SpareMemory> spareMemory_;
   std::unique_ptr<Staging> staging_;
   std::unique_ptr<SvmRegistry> svm_;
   SerialExecutor callbacks_;

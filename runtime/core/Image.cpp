@@ -1,5 +1,7 @@
 #include "core/Image.h"
 
+#include "core/SpareMemory.h"
+
 namespace clptx::core {
 namespace {
 
@@ -169,7 +171,9 @@ void Image::createArray() {
                                     cuda::arraySurfaceLoadStore | (isLayered ? cuda::arrayLayered : 0)};
   const Device::Scope scope(device_);
   const Driver &driver = device_.driver();
-  if (const cuda::Result result = driver.cuArray3DCreate(&array_, &array); result != cuda::Result::Success)
+  if (const cuda::Result result =
+          device_.spareMemory().makingRoomFor([&] { return driver.cuArray3DCreate(&array_, &array); });
+      result != cuda::Result::Success)
     device_.fail(result, "allocate an image of " + describeBytes(volumeOf(size()) * pixelSize_));
 
   const cuda::ResourceDescriptor pixels = resource();

@@ -81,6 +81,8 @@ struct Saboteur {
   if (driver.name)                                                                                           \
     driver.name = [](auto... args) { return call<&core::Driver::name>(#name, args...); };
     CLPTX_DRIVER_CALLS(CLPTX_WRAP)
+    // The runtime then takes it for a GPU's, and so polls and pools.
+    driver.clptxSimGetFault = nullptr;
     return driver;
   }
 };
@@ -132,7 +134,7 @@ bool useSharedMemory(const Device &device, const Kernel &add) {
 bool useImagesAndStaging(const Device &device, const Kernel &peek) {
   const Image image = device.createImage({.order = ChannelOrder::R, .channelType = ChannelType::Int32});
   image.upload(std::array{7});
-  const auto large = device.upload(std::vector<char>(2 << 20, 1));
+  const auto large = device.upload(std::vector<char>(2 << 20, 1), {Memory::Pinned});
   const auto first = large.as<int>().slice(0, 1);
   peek.launch({{1}}, image, first);
   const std::vector<char> bytes = large.download();
@@ -215,8 +217,7 @@ TEST(Driver, TwoDevicesShareEventsButNotMemoryOrKernels) {
 }
 
 TEST(Driver, SmallPiecesOfCoarseSharedMemoryShareAGpusLargePages) {
-  core::Driver driver = Saboteur::driver();
-  driver.clptxSimGetFault = nullptr;
+  const core::Driver driver = Saboteur::driver();
   Saboteur::callsUntilFailure = -1;
   long &pages = Saboteur::unreleased["cuMemRelease"] = 0;
   core::Device core(driver, 0);
@@ -236,6 +237,36 @@ TEST(Driver, SmallPiecesOfCoarseSharedMemoryShareAGpusLargePages) {
   core::copy(*queue, core::awaited(), core::Place::onHost(core, &last), core::Place::in(pieces[0]),
              {sizeof last, 1, 1});
   EXPECT_EQ(last, 2999);
+}
+
+TEST(Driver, AGpusReleasedMemoryIsReusedOnceIdleAndGivenUpWhenNeeded) {
+  static bool isBusy = false;
+  core::Driver driver = Saboteur::driver();
+  Saboteur::callsUntilFailure = -1;
+  driver.cuStreamQuery = [](cuda::Stream) { return isBusy ? Result::NotReady : Result::Success; };
+  driver.cuEventQuery = [](cuda::Event) { return isBusy ? Result::NotReady : Result::Success; };
+  long &held = Saboteur::unreleased["cuMemFree"] = 0;
+  core::Device core(driver, 0);
+  const Device device = detail::Internals::makeDevice(core);
+  const auto blocksAfter = [&](std::size_t bytes) {
+    device.allocate<char>(bytes);
+    return held;
+  };
+
+  EXPECT_EQ(blocksAfter(100), 1);
+  isBusy = true;
+  EXPECT_EQ(blocksAfter(100), 1);
+  EXPECT_EQ(blocksAfter(100), 2);
+  isBusy = false;
+  EXPECT_EQ(blocksAfter(100), 2);
+  device.allocate<char>(100).deviceAddress();
+  EXPECT_EQ(held, 1);
+  for (std::size_t bytes = 1; bytes < 100; ++bytes)
+    EXPECT_LE(blocksAfter(bytes), 64);
+
+  blocksAfter(200 << 20);
+  const auto nearlyAll = device.allocate<char>(device.freeMemory() - (1 << 20));
+  EXPECT_EQ(held, 1);
 }
 
 TEST(Driver, ALaunchAllocatesNothing) {

@@ -112,6 +112,14 @@ TEST(Queue, EverythingMayBeReleasedWithWorkInFlight) {
   }
 }
 
+TEST(Queue, ANewBufferIsNotOneThatAKernelStillWrites) {
+  const Queue busy = device().createQueue();
+  busy.launch(program().kernel("churn"), {{1}}, zero(), manyRounds());
+  const auto fresh = zero();
+  busy.finish();
+  EXPECT_EQ(fresh.download()[0], 0);
+}
+
 TEST(Queue, ARecordingRunsOnlyWhenReplayedAndOutlivesWhatItUses) {
   const Queue queue = device().queue();
   const auto x = zero();
