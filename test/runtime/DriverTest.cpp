@@ -197,7 +197,8 @@ TEST(Driver, FailingEachCallInTurnLeaksNothingAndGivesNoWrongResult) {
 }
 
 TEST(Driver, TwoDevicesShareEventsButNotMemoryOrKernels) {
-  core::Device otherCore(core::Driver::simulator(), 0);
+  // Never destroyed, like a real one: a queue's thread may still hold it when the test ends.
+  static auto &otherCore = *new core::Device(core::Driver::simulator(), 0);
   const Device other = detail::Internals::makeDevice(otherCore);
   const Kernel add = loadOn(device()).kernel("add");
   const auto here = device().upload(std::array{1}), there = other.upload(std::array{0});
