@@ -15,8 +15,8 @@
 #include "optimizer/ConstantBank.h"
 #include "optimizer/Finishing.h"
 #include "optimizer/FloatIdioms.h"
+#include "optimizer/FullUnrolling.h"
 #include "optimizer/NativeAtomics.h"
-#include "optimizer/PrivateArrays.h"
 #include "optimizer/Specialization.h"
 #include "optimizer/SpecializationHints.h"
 #include "optimizer/Variants.h"
@@ -60,7 +60,7 @@ void optimize(Program &program, const Workbench &bench) {
     if (function.isDeclaration())
       continue;
     if (optimizes)
-      unrollOverPrivateArrays(function, bench.passes);
+      unrollForConstants(function, bench.passes);
     if (optimizes && bench.options.nativeAtomics) {
       useNativeAtomics(function, bench);
       if (isKernel(function) && function.hasFnAttribute(reorderingMark))

@@ -62,21 +62,26 @@ struct Product {
   bool negated = false;
 };
 
-Product fusableProduct(Value *value, const Instruction &sum) {
+Product fusableProduct(Value *value) {
   Value *inner = value;
   const bool negated = match(value, m_FNeg(m_Value(inner)));
   auto *multiply = dyn_cast<Instruction>(inner);
   if (!multiply || multiply->getOpcode() != Instruction::FMul || !multiply->hasAllowContract())
     return {};
-  // Fusing a shared product from elsewhere would keep two registers alive in place of one.
-  if (multiply->getParent() != sum.getParent() && !multiply->hasOneUse())
+  // Fusing a shared product pays only if the multiplication then goes.
+  const auto isNearbySum = [&](const User *user) {
+    const auto &use = *cast<Instruction>(user);
+    return use.getParent() == multiply->getParent() &&
+           is_contained<unsigned>({Instruction::FAdd, Instruction::FSub, Instruction::FNeg}, use.getOpcode());
+  };
+  if (!multiply->hasOneUse() && !all_of(multiply->users(), isNearbySum))
     return {};
   return {multiply, negated};
 }
 
 void fuse(BinaryOperator &sum) {
-  const Product left = fusableProduct(sum.getOperand(0), sum);
-  const Product right = fusableProduct(sum.getOperand(1), sum);
+  const Product left = fusableProduct(sum.getOperand(0));
+  const Product right = fusableProduct(sum.getOperand(1));
   if (left.multiply == right.multiply)
     return;
   const bool useLeft =

@@ -6,6 +6,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -43,6 +44,12 @@ Divergence::Divergence(Function &function, const ItemIds &ids, FunctionAnalysisM
   do
     resetEstimates();
   while (structured_ && classifyBranches());
+}
+
+bool Divergence::mayRepeatLanes() const {
+  return none_of(instructions(function_), [&](Instruction &instruction) {
+    return hasEffect(instruction) && (!isa<StoreInst>(instruction) || regionOf(instruction.getParent()));
+  });
 }
 
 const SerialRegion *Divergence::regionOf(BasicBlock *block) const {

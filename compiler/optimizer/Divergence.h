@@ -42,6 +42,8 @@ public:
   /// Those along which it varies.
   Dimensions dimensionsOf(const llvm::Value *value) const { return varying_.lookup(value); }
   bool isGuard(const llvm::BasicBlock *block) const { return guards_.contains(block); }
+  /// Whether a work-item may run in two lanes at once: both then load before either stores.
+  bool mayRepeatLanes() const;
   /// The region that holds the block's terminator, or null.
   const SerialRegion *regionOf(llvm::BasicBlock *block) const;
 

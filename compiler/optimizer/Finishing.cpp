@@ -1,44 +1,105 @@
 #include "optimizer/Finishing.h"
 
+#include "optimizer/StridedLoops.h"
+#include "support/Program.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 using namespace llvm;
 
 namespace clptx {
 namespace {
 
-cl::opt<unsigned> reunroll("clptx-reunroll", cl::Hidden);
-cl::opt<unsigned> unrollBy("clptx-unroll", cl::Hidden, cl::init(4));
+// The most instructions that a loop may have, to be unrolled by so much.
+constexpr size_t sizeForSixteen = 20;
+constexpr size_t sizeForEight = 70;
+constexpr size_t sizeForFour = 120;
+constexpr size_t sizeForTwo = 240;
 
-/// LLVM would unroll a loop of unknown length by 8, and so leave the usual short one to its slow remainder.
-/// Returns whether the function has loops.
-bool chooseUnrolling(Function &function, FunctionAnalysisManager &analyses) {
-  constexpr size_t sizeForFour = 100;
-  constexpr size_t sizeForTwo = 200;
-  const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
-  for (Loop *loop : loops.getLoopsInPreorder()) {
-    ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-    if ((hasUnrollTransformation(loop) & TM_Disable) || findOptionMDForLoop(loop, "llvm.loop.unroll.count") ||
-        evolution.getSmallConstantTripCount(loop))
-      continue;
-    size_t size = 0;
-    for (const BasicBlock *block : loop->blocks())
-      size += block->size();
-    const bool countable =
-        loop->isInnermost() && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop));
-    addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
-                            !countable || size > sizeForTwo ? 1
-                            : size > sizeForFour            ? 2
-                                                            : unrollBy);
-    if (countable)
-      addStringMetadataToLoop(loop, "clptx.loop.free", 1);
+class Unroller {
+public:
+  Unroller(Function &function, FunctionAnalysisManager &analyses)
+      : function_(function), analyses_(analyses), loops_(analyses.getResult<LoopAnalysis>(function)),
+        evolution_(analyses.getResult<ScalarEvolutionAnalysis>(function)) {}
+
+  /// A kernel's main loop is long and waits for memory, so it gets many loads under way. Its remainder stays
+  /// a loop.
+  void unrollMainLoops() {
+    SmallVector<Loop *> main;
+    copy_if(loops_, std::back_inserter(main), [&](Loop *loop) {
+      return isOursToUnroll(*loop) && isCountable(*loop) && sizeOf(*loop) <= sizeForEight &&
+             onlyWaitsForBuffers(*loop) &&
+             !analyses_.getResult<UniformityInfoAnalysis>(function_).hasDivergentTerminator(
+                 *loop->getLoopLatch());
+    });
+    for (Loop *loop : main) {
+      const UnrollLoopOptions options{.Count = sizeOf(*loop) <= sizeForSixteen ? 16U : 8U,
+                                      .Runtime = true,
+                                      .AllowExpensiveTripCount = true,
+                                      .SCEVExpansionBudget = 16};
+      Loop *remainder = nullptr;
+      if (UnrollLoop(loop, options, &loops_, &evolution_,
+                     &analyses_.getResult<DominatorTreeAnalysis>(function_),
+                     &analyses_.getResult<AssumptionAnalysis>(function_),
+                     &analyses_.getResult<TargetIRAnalysis>(function_), nullptr,
+                     /*PreserveLCSSA=*/true, &remainder) == LoopUnrollResult::PartiallyUnrolled)
+        loop->setLoopAlreadyUnrolled();
+      if (remainder)
+        remainder->setLoopID(nullptr);
+    }
   }
-  return !loops.empty();
-}
+
+  /// LLVM would unroll a loop of unknown length by 8, and so leave the usual short one to its slow remainder.
+  void chooseCounts() {
+    for (Loop *loop : loops_.getLoopsInPreorder())
+      if (isOursToUnroll(*loop))
+        addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
+                                !isCountable(*loop) || sizeOf(*loop) > sizeForTwo ? 1
+                                : sizeOf(*loop) > sizeForFour                     ? 2
+                                                                                  : 4);
+  }
+
+private:
+  bool isOursToUnroll(Loop &loop) const {
+    return !(hasUnrollTransformation(&loop) & TM_Disable) &&
+           !findOptionMDForLoop(&loop, "llvm.loop.unroll.count") &&
+           !evolution_.getSmallConstantTripCount(&loop);
+  }
+
+  bool isCountable(const Loop &loop) const {
+    return loop.isInnermost() && !isa<SCEVCouldNotCompute>(evolution_.getBackedgeTakenCount(&loop));
+  }
+
+  static size_t sizeOf(const Loop &loop) {
+    return sum_of(map_range(loop.blocks(), [](const BasicBlock *block) { return block->size(); }), size_t{0});
+  }
+
+  static bool onlyWaitsForBuffers(const Loop &loop) {
+    const BasicBlock &body = *loop.getHeader();
+    return loop.getNumBlocks() == 1 && loop.isLoopSimplifyForm() &&
+           none_of(body,
+                   [](const Instruction &instruction) {
+                     const auto *call = dyn_cast<CallInst>(&instruction);
+                     return call && (call->isConvergent() || call->mayHaveSideEffects());
+                   }) &&
+           any_of(body, [](const Instruction &instruction) {
+             return isa<LoadInst>(instruction) && getLoadStoreAddressSpace(&instruction) == globalSpace;
+           });
+  }
+
+  Function &function_;
+  FunctionAnalysisManager &analyses_;
+  LoopInfo &loops_;
+  ScalarEvolution &evolution_;
+};
 
 bool computesInHalf(Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
@@ -50,17 +111,17 @@ bool computesInHalf(Function &function) {
 
 void finishFunction(Function &function, PassRunner &passes, function_ref<void()> afterUnrolling) {
   const std::string tidy = "early-cse<memssa>,instcombine<no-verify-fixpoint>";
-  const std::string hoist = ",loop-mssa(licm<allowspeculation>)";
+  const std::string hoist = "loop-mssa(licm<allowspeculation>)";
   passes.run(function, tidy);
-  if (chooseUnrolling(function, passes.analyses())) {
-    passes.run(function, "loop-simplify" + hoist + ",loop-unroll<O3>,sroa");
-    if (reunroll)
-      for (Loop *loop : passes.analyses().getResult<LoopAnalysis>(function).getLoopsInPreorder())
-        if (findOptionMDForLoop(loop, "clptx.loop.free"))
-          loop->setLoopID(nullptr);
+  if (!passes.analyses().getResult<LoopAnalysis>(function).empty()) {
+    passes.run(function, hoist);
+    Unroller(function, passes.analyses()).unrollMainLoops();
+    countStridedLoops(function, passes.analyses());
+    Unroller(function, passes.analyses()).chooseCounts();
+    passes.run(function, "loop-unroll<O3>,sroa");
     if (afterUnrolling)
       afterUnrolling();
-    passes.run(function, afterUnrolling ? tidy + hoist : tidy);
+    passes.run(function, afterUnrolling ? tidy + "," + hoist : tidy);
   }
   // Half is the one type of which an instruction takes two.
   if (computesInHalf(function))

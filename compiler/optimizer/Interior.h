@@ -1,7 +1,7 @@
 // Most work-items are far from the edges of their range, where a stencil's clamps and tests do nothing.
 #pragma once
 
-#include "optimizer/MergeIds.h"
+#include <llvm/IR/Function.h>
 
 namespace clptx {
 
@@ -12,8 +12,5 @@ llvm::Function &copyForInterior(llvm::Function &entry);
 
 /// A call whose operands must all be true.
 bool isRequirement(const llvm::Value &value);
-
-/// For one of the ids plus a small constant, however extended: that constant.
-std::optional<int64_t> offsetFromId(llvm::Value &value, const ItemIds &ids);
 
 } // namespace clptx

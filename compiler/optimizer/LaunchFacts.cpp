@@ -116,6 +116,7 @@ Conditions assumeAligned(Function &entry) {
   using Run = std::tuple<const BasicBlock *, unsigned, Argument *, decltype(Polynomial::terms), int64_t>;
   std::set<Run> starts;
   std::vector<Run> ends;
+  std::set<uint32_t> buffers;
   for (const Access &access : bufferAccesses(entry, indices)) {
     const Polynomial variable = access.offset.withoutConstant();
     const uint64_t size = entry.getDataLayout().getTypeStoreSize(getLoadStoreType(access.instruction));
@@ -124,6 +125,10 @@ Conditions assumeAligned(Function &entry) {
     const Run run{access.instruction->getParent(), access.instruction->getOpcode(), access.buffer,
                   variable.terms, start};
     starts.insert(run);
+    // As from vload4, which promises only an element's alignment.
+    if (std::max(known, getLoadStoreAlignment(access.instruction).value()) < std::min<uint64_t>(size, 16) &&
+        access.offset.trailingZeros() > Log2_64(known))
+      buffers.insert(access.buffer->getArgNo());
     if (size < 16 && known < 2 * size && variable.trailingZeros() > Log2_64(size) &&
         start % int64_t(2 * size) == 0) {
       ends.push_back(run);
@@ -131,7 +136,6 @@ Conditions assumeAligned(Function &entry) {
     }
   }
 
-  std::set<uint32_t> buffers;
   for (const Run &end : ends)
     if (starts.contains(end))
       buffers.insert(std::get<Argument *>(end)->getArgNo());

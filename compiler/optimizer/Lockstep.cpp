@@ -1,5 +1,6 @@
 #include "optimizer/Lockstep.h"
 
+#include "optimizer/EdgeTests.h"
 #include "optimizer/Interior.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -115,7 +116,7 @@ Value *Lockstep::holdsInAllLanes(Value *condition, bool wanted) {
 /// Where an id is compared with a bound, the lane nearest to that speaks for all.
 std::optional<unsigned> Lockstep::decidingLane(Value *condition, bool wanted) const {
   auto *comparison = dyn_cast<ICmpInst>(condition);
-  if (!comparison)
+  if (!comparison || plan_.repeatsLanes)
     return std::nullopt;
   CmpInst::Predicate predicate = wanted ? comparison->getPredicate() : comparison->getInversePredicate();
   Value *index = comparison->getOperand(0);
@@ -124,8 +125,8 @@ std::optional<unsigned> Lockstep::decidingLane(Value *condition, bool wanted) co
     std::swap(index, bound);
     predicate = CmpInst::getSwappedPredicate(predicate);
   }
-  const std::optional<int64_t> offset = offsetFromId(*index, ids_);
-  if (!offset || divergence_.varies(bound) || (*offset < 0 && !CmpInst::isSigned(predicate)))
+  const std::optional<IdOffset> id = offsetFromId(*index, ids_);
+  if (!id || divergence_.varies(bound) || (id->offset < 0 && !CmpInst::isSigned(predicate)))
     return std::nullopt;
   if (ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate))
     return plan_.lanes.total() - 1;

@@ -60,14 +60,26 @@ MergeCost::Stride MergeCost::strideOf(Instruction &access, unsigned dimension) {
   return {step ? Stride::Constant : Stride::None, AbsoluteValue(step)};
 }
 
+bool MergeCost::Stride::scatters() const { return kind == Large || bytes > 2 * vectorBytes; }
+
 double MergeCost::traffic(unsigned dimension) {
+  return scattering(dimension) +
+         sum_of(map_range(accesses_, [&](Instruction *access) { return costOf(*access); }));
+}
+
+double MergeCost::scattering(unsigned dimension) {
   double cost = 0;
-  for (Instruction *access : accesses_) {
-    const Stride stride = strideOf(*access, dimension);
-    const bool scatters = stride.kind == Stride::Large || stride.bytes > 2 * vectorBytes;
-    cost += frequencies_.at(access->getParent()) * (scatters ? scatteredAccessCost : accessCost);
-  }
+  for (Instruction *access : accesses_)
+    if (strideOf(*access, dimension).scatters())
+      cost += frequencies_.at(access->getParent()) * (scatteredAccessCost - accessCost);
   return cost;
+}
+
+bool MergeCost::transposes(unsigned scattered, unsigned packed) {
+  return any_of(accesses_, [&](Instruction *access) {
+    const Stride stride = strideOf(*access, packed);
+    return stride.kind == Stride::Constant && !stride.scatters() && strideOf(*access, scattered).scatters();
+  });
 }
 
 std::optional<uint64_t> MergeCost::widestStride(unsigned dimension) {
@@ -99,34 +111,41 @@ unsigned MergeCost::vectorLanes(unsigned dimension) {
   return PowerOf2Ceil(divideCeil(vectorBytes, widest));
 }
 
-double MergeCost::perItem(const Lanes &lanes, bool adjacent) {
-  double cost = threadCost;
+MergeCost::Copies MergeCost::copiesFor(const Lanes &lanes, bool adjacent) {
+  Copies copies;
   std::set<std::tuple<const BasicBlock *, Value *, decltype(Polynomial::terms)>> loaded;
-  DenseMap<const Value *, unsigned> distinctLoads;
   for (Instruction &instruction : instructions(function_)) {
-    unsigned copies = lanes.total(divergence_.dimensionsOf(&instruction));
-    if (isa<LoadInst>(instruction) && copies > 1 && adjacent && !isSerial(instruction)) {
+    unsigned count = lanes.total(divergence_.dimensionsOf(&instruction));
+    if (isa<LoadInst>(instruction) && count > 1 && adjacent && !isSerial(instruction)) {
       const Address address = exact_.addressOf(*cast<LoadInst>(instruction).getPointerOperand());
       if (!variesBeyondIds(address)) {
         const size_t before = loaded.size();
         for (unsigned lane = 0; lane < lanes.total(); ++lane)
           loaded.emplace(instruction.getParent(), address.base, inLane(address.offset, lanes, lane).terms);
-        copies = distinctLoads[&instruction] = loaded.size() - before;
+        count = loaded.size() - before;
       }
     } else if (isa<CastInst>(instruction)) {
-      copies = distinctLoads.lookup_or(instruction.getOperand(0), copies);
+      count = copies.lookup_or(instruction.getOperand(0), count);
     }
-    cost += copies * costOf(instruction);
+    copies[&instruction] = count;
   }
+  return copies;
+}
+
+double MergeCost::perItem(const Lanes &lanes, bool adjacent) {
+  const Copies copies = copiesFor(lanes, adjacent);
+  double cost = threadCost;
+  for (Instruction &instruction : instructions(function_))
+    cost += copies.at(&instruction) * costOf(instruction);
   return cost / lanes.total();
 }
 
-bool MergeCost::fits(const Lanes &lanes) const {
+bool MergeCost::fits(const Lanes &lanes, bool adjacent) {
   size_t size = 0;
   for (Instruction &instruction : instructions(function_))
     if (divergence_.varies(&instruction) && !isIndex(instruction))
       size += lanes.total(divergence_.dimensionsOf(&instruction));
-  return size <= maxInstructions && liveRegisters(lanes) <= maxRegisters;
+  return size <= maxInstructions && liveRegisters(copiesFor(lanes, adjacent)) + lanes.total() <= maxRegisters;
 }
 
 double MergeCost::serialLoopShare() {
@@ -207,7 +226,7 @@ Polynomial MergeCost::inLane(Polynomial polynomial, const Lanes &lanes, unsigned
 }
 
 /// The most registers that the lanes' data takes at once.
-unsigned MergeCost::liveRegisters(const Lanes &lanes) const {
+unsigned MergeCost::liveRegisters(const Copies &copies) const {
   DenseMap<const Value *, int> position;
   DenseMap<const Loop *, int> loopEnd;
   int count = 0;
@@ -232,13 +251,13 @@ unsigned MergeCost::liveRegisters(const Lanes &lanes) const {
             (isa<PHINode>(user) && cast<PHINode>(user)->getParent() == loop->getHeader()))
           last = std::max(last, loopEnd.at(loop));
     }
-    const int words = divideCeil(function_.getDataLayout().getTypeSizeInBits(type), 32) *
-                      lanes.total(divergence_.dimensionsOf(&instruction));
+    const int words =
+        divideCeil(function_.getDataLayout().getTypeSizeInBits(type), 32) * copies.at(&instruction);
     change[position.at(&instruction)] += words;
     change[last] -= words;
   }
   std::partial_sum(change.begin(), change.end(), change.begin());
-  return *max_element(change) + 2 * lanes.total();
+  return *max_element(change);
 }
 
 } // namespace clptx

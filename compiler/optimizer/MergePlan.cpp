@@ -2,6 +2,7 @@
 
 #include "optimizer/MergeCost.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <cmath>
@@ -22,17 +23,35 @@ constexpr double leastGain = 1.15;
 constexpr double leastGainWithVectors = 1.03;
 /// What twice the lanes must gain, since they also need twice the registers and range.
 constexpr double leastGainByDoubling = 1.08;
+constexpr double leastGainByCrossing = 1.3;
 constexpr double maxSerialLoopShare = 0.25;
-constexpr unsigned maxLanesInOneDimension = 8;
-constexpr unsigned maxLanesBlocksApart = 4;
-/// With up to this much for each thread, one access of a warp stays within a cache line.
-constexpr uint64_t bytesAcross = 4;
+
+constexpr unsigned maxLanesBesideWarp = 8;
+constexpr unsigned maxLanesAlongWarp = 4;
+/// With more, the threads at a border keep a picture of ordinary size waiting.
+constexpr unsigned maxLanes = 16;
+/// With up to this much for each thread, one access of a warp stays within two cache lines.
+constexpr uint64_t bytesAlongWarp = 8;
 constexpr uint64_t threadsToFillGpu = uint64_t{1} << 17;
+
+struct Choice {
+  /// The one that lengthen() works on.
+  unsigned dimension = 0;
+  Lanes lanes;
+  bool adjacent = true;
+  bool repeatsLanes = false;
+  /// The block's threads along the warp's dimension.
+  unsigned width = 64;
+  double cost = 0;
+
+  double burden() const { return cost * std::pow(leastGainByDoubling, Log2_32(lanes.total())); }
+};
 
 class Planner {
 public:
   Planner(Function &entry, FunctionAnalysisManager &analyses)
-      : entry_(entry), analyses_(analyses), ids_(findItemIds(entry)) {}
+      : entry_(entry), analyses_(analyses), ids_(findItemIds(entry)),
+        hasLoops_(!analyses.getResult<LoopAnalysis>(entry).empty()) {}
 
   MergeDecision decide() {
     const auto first = static_cast<unsigned>(find_if(ids_, identity()) - ids_.begin());
@@ -40,9 +59,9 @@ public:
       return {std::nullopt, "it has no use for the first two dimensions of its range"};
     // A block is at most 64 deep, so a warp never lies along the last dimension.
     warp_ = first;
-    if (first == 0 && ids_[1] && along(0b010).traffic(1) * leastGain < along(0b001).traffic(0))
+    if (first == 0 && ids_[1] && along(1).traffic(1) * leastGain < along(0).traffic(0))
       warp_ = 1;
-    trafficSaved_ = along(1U << first).traffic(first) - along(1U << warp_).traffic(warp_);
+    trafficSaved_ = along(first).traffic(first) - along(warp_).traffic(warp_);
 
     if (count(ids_, nullptr) == 2)
       tryAlongWarp();
@@ -53,27 +72,24 @@ public:
     if (!best_)
       return {std::nullopt, reason_};
 
-    MergePlan plan{best_->lanes, best_->adjacent, warp_, chooseBlock(*best_)};
+    MergePlan plan{best_->lanes, best_->adjacent, best_->repeatsLanes, warp_};
+    const uint64_t threads = forcedThreads ? forcedThreads : 128;
+    plan.block[warp_] = best_->dimension == warp_ ? threads : forcedWidth ? forcedWidth : best_->width;
+    plan.block[best_->dimension] *= threads / plan.block[warp_];
     if (!mergeSmallRanges)
-      plan.minWorkItems = std::min(plan.lanes.total(), maxLanesInOneDimension) * threadsToFillGpu;
+      plan.minWorkItems = std::min(plan.lanes.total(), maxLanesBesideWarp) * threadsToFillGpu;
     return {plan, {}};
   }
 
 private:
-  struct Choice {
-    unsigned dimension = 0;
-    Lanes lanes;
-    bool adjacent = true;
-    double cost = 0;
+  MergeCost &along(unsigned dimension) { return along(dimension, dimension); }
 
-    double burden() const { return cost * std::pow(leastGainByDoubling, Log2_32(lanes.total())); }
-  };
-
-  MergeCost &along(Dimensions dimensions) {
+  MergeCost &along(unsigned one, unsigned other) {
     ItemIds ids{};
-    for (unsigned dimension = 0; dimension < 3; ++dimension)
-      ids[dimension] = dimensions >> dimension & 1 ? ids_[dimension] : nullptr;
-    return costs_[dimensions] ? *costs_[dimensions] : costs_[dimensions].emplace(entry_, ids, analyses_);
+    ids[one] = ids_[one];
+    ids[other] = ids_[other];
+    std::optional<MergeCost> &cost = costs_[1U << one | 1U << other];
+    return cost ? *cost : cost.emplace(entry_, ids, analyses_);
   }
 
   bool canMerge(MergeCost &cost) {
@@ -86,26 +102,29 @@ private:
     return false;
   }
 
-  /// Replaces `best` by lanes that are better, up to `most` of them along the choice's dimension.
-  void lengthen(MergeCost &cost, Choice choice, unsigned most, std::optional<Choice> &best) {
+  /// The best of up to `most` lanes along the choice's dimension.
+  std::optional<Choice> lengthen(MergeCost &cost, Choice choice, unsigned most) {
     unsigned &lanes = choice.lanes.counts[choice.dimension];
     if (forcedLanes) {
       lanes = forcedLanes;
-      best = choice;
-      return;
+      return choice;
     }
-    for (lanes = 2; lanes <= most && cost.fits(choice.lanes); lanes *= 2) {
+    std::optional<Choice> best;
+    for (lanes = 2; lanes <= most && cost.fits(choice.lanes, choice.adjacent); lanes *= 2) {
       choice.cost = cost.perItem(choice.lanes, choice.adjacent);
       if (!best || choice.burden() <= best->burden())
         best = choice;
     }
     if (!best)
       reason_ = "two work-items would need too many registers or instructions";
+    return best;
   }
 
-  void offer(const std::optional<Choice> &choice, double neededGain) {
+  /// `unshared` is a cost that merging leaves as it is.
+  void offer(const std::optional<Choice> &choice, double neededGain, double unshared = 0) {
     if (!choice ||
-        choice->cost * neededGain > along(1U << choice->dimension).perItem({}, false) + trafficSaved_)
+        (!forcedLanes && (choice->cost + unshared) * neededGain >
+                             along(choice->dimension).perItem({}, false) + unshared + trafficSaved_))
       return;
     // A later dimension is more often short, so it has to be clearly better.
     if (!best_ || choice->cost * leastGain < best_->cost)
@@ -114,55 +133,68 @@ private:
 
   /// Here neighbours pay only as vectors; otherwise they would pull the warp's accesses apart.
   void tryAlongWarp() {
-    MergeCost &cost = along(1U << warp_);
+    MergeCost &cost = along(warp_);
     if (!canMerge(cost))
       return;
     const unsigned vector = cost.vectorLanes(warp_);
-    std::optional<Choice> best;
-    lengthen(cost, {.dimension = warp_, .adjacent = vector != 0}, vector ? vector : maxLanesBlocksApart,
-             best);
-    if (best && vector && !forcedLanes)
-      for (Choice wider = *best; (wider.lanes.counts[warp_] *= 2) <= vector && cost.fits(wider.lanes);)
-        best->lanes = wider.lanes;
-    offer(best, vector ? leastGainWithVectors : leastGain);
+    if (!vector)
+      return offer(
+          lengthen(
+              cost,
+              {.dimension = warp_, .adjacent = false, .repeatsLanes = hasLoops_ && cost.mayRepeatLanes()},
+              maxLanesAlongWarp),
+          leastGain, cost.scattering(warp_));
+
+    std::optional<Choice> best = lengthen(cost, {.dimension = warp_}, vector);
+    if (best && !forcedLanes)
+      for (Lanes wider = best->lanes; (wider.counts[warp_] *= 2) <= vector && cost.fits(wider, true);)
+        best->lanes = wider;
+    offer(best, leastGainWithVectors);
   }
 
   void tryBesideWarp(unsigned dimension) {
-    MergeCost &cost = along(1U << dimension);
-    if (!canMerge(cost))
+    if (!canMerge(along(dimension)))
       return;
-    std::optional<Choice> best;
-    lengthen(cost, {.dimension = dimension}, maxLanesInOneDimension, best);
-
-    // Narrow elements leave room for neighbours along the warp too.
-    const uint64_t stride = along(1U << warp_).widestStride(warp_).value_or(0);
-    const auto across = static_cast<unsigned>(forcedAcross ? forcedAcross
-                                              : stride     ? bit_floor(bytesAcross / stride)
-                                                           : 0);
-    if (best && across > 1 && (forcedAcross || !forcedLanes)) {
-      Choice tile{.dimension = dimension};
-      tile.lanes.counts[warp_] = across;
-      if (MergeCost &both = along(1U << dimension | 1U << warp_);
-          both.isStructured() && (forcedLanes || both.serialLoopShare() <= maxSerialLoopShare))
-        lengthen(both, tile, maxLanesInOneDimension, best);
-    }
-    offer(best, leastGain);
+    const std::optional<Choice> line =
+        lengthen(along(dimension), {.dimension = dimension}, maxLanesBesideWarp);
+    const std::optional<Choice> tile =
+        line && forcedAcross != 1 && canMerge(along(dimension, warp_)) ? widen(*line) : std::nullopt;
+    offer(tile ? tile : line, leastGain);
   }
 
-  manifest::Size3 chooseBlock(const Choice &choice) {
-    const uint64_t threads = forcedThreads ? forcedThreads : 128;
-    manifest::Size3 block{1, 1, 1};
-    block[warp_] = choice.dimension == warp_        ? threads
-                   : forcedWidth                    ? forcedWidth
-                   : choice.lanes.counts[warp_] > 1 ? 32
-                                                    : 64;
-    block[choice.dimension] *= threads / block[warp_];
-    return block;
+  /// Lanes along the warp as well, if they are better than `line`.
+  std::optional<Choice> widen(const Choice &line) {
+    MergeCost &cost = along(line.dimension, warp_);
+    const auto tileOf = [&](Choice tile, unsigned across, unsigned most) {
+      tile.dimension = line.dimension;
+      across = tile.lanes.counts[warp_] = forcedAcross ? forcedAcross : across;
+      return across < 2 ? std::nullopt : lengthen(cost, tile, most / across);
+    };
+    // A narrow warp covers whole sectors in both directions.
+    if (cost.transposes(warp_, line.dimension))
+      return tileOf({.width = 8}, maxLanesAlongWarp, maxLanes);
+
+    // In a matrix product, rows of lanes share one operand and columns the other, wherever they lie.
+    if (hasLoops_ && cost.mayRepeatLanes()) {
+      const std::optional<Choice> crossed =
+          tileOf({.adjacent = false, .repeatsLanes = true, .width = 32}, maxLanesAlongWarp, maxLanes);
+      if (crossed && (forcedLanes ? forcedLanes != 2 : crossed->cost * leastGainByCrossing < line.cost))
+        return crossed;
+    }
+
+    const uint64_t stride = along(warp_).widestStride(warp_).value_or(0);
+    const unsigned across =
+        stride ? std::min<uint64_t>(bit_floor(bytesAlongWarp / stride), maxLanesAlongWarp) : 0;
+    // Unrolling multiplies a loop's lanes again.
+    const std::optional<Choice> tile = tileOf({.width = 32}, across, hasLoops_ ? maxLanes / 2 : maxLanes);
+    return tile && (forcedLanes || tile->burden() <= line.burden() * leastGainByDoubling) ? tile
+                                                                                          : std::nullopt;
   }
 
   Function &entry_;
   FunctionAnalysisManager &analyses_;
   const ItemIds ids_;
+  const bool hasLoops_;
   std::array<std::optional<MergeCost>, allDimensions + 1> costs_;
   unsigned warp_ = 0;
   /// By turning the warp.

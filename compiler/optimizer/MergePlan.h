@@ -10,13 +10,21 @@ namespace clptx {
 
 struct MergePlan {
   Lanes lanes;
-  /// A thread's work-items are neighbours; otherwise they lie a block apart.
+  /// Along the warp too, a thread's work-items are neighbours; otherwise they lie a block apart there.
   bool adjacent = true;
+  /// A lane past the end of the range repeats the thread's first, so that a long loop is not run lane by
+  /// lane.
+  bool repeatsLanes = false;
   /// The dimension along which the threads of a warp lie.
   unsigned warpDimension = 0;
   manifest::Size3 block{1, 1, 1};
   /// Below this, too few threads would be left to fill a GPU.
   uint64_t minWorkItems = 0;
+
+  /// Between the ids of a thread's lanes.
+  uint64_t step(unsigned dimension) const {
+    return adjacent || dimension != warpDimension ? 1 : block[dimension];
+  }
 
   /// Those of `ids` in which lanes differ.
   ItemIds merged(ItemIds ids) const {

@@ -2,6 +2,7 @@
 
 #include "lowering/HiddenArgs.h"
 #include "lowering/WorkItems.h"
+#include "optimizer/EdgeTests.h"
 #include "optimizer/Lockstep.h"
 #include "support/IrWalks.h"
 
@@ -54,6 +55,7 @@ public:
 
     builder_.SetInsertPoint(start);
     readLaunch(hasLoops || count(placeholders, nullptr) < 2);
+    EdgeTests(placeholders, builder_).trimRange(*body, size_);
     const Point first = idsOf(thread_, builder_.getInt32(0));
     builder_.CreateCondBr(isInRange(first), inRange, finished);
 
@@ -61,8 +63,14 @@ public:
     SmallVector<Point> laneIds;
     for (unsigned lane = 0; lane < plan_.lanes.total(); ++lane)
       laneIds.push_back(moved(first, builder_.getInt32(lane)));
+    Value *isWhole = plan_.repeatsLanes ? builder_.getTrue() : isInRange(laneIds.back());
+    if (plan_.repeatsLanes)
+      for (Point &ids : laneIds)
+        for (const auto [id, firstId, size] : zip(ids, first, size_))
+          if (id != firstId)
+            id = builder_.CreateSelect(builder_.CreateICmpULT(id, size), id, firstId);
     Lockstep lockstep(interior, entry_, plan_, narrower, analyses);
-    builder_.CreateCondBr(isInRange(laneIds.back()), lockstep.build(laneIds, *finished, *givenUp), givenUp);
+    builder_.CreateCondBr(isWhole, lockstep.build(laneIds, *finished, *givenUp), givenUp);
 
     const auto [ids, next] = shareOutBorder(*finished, *givenUp, *body);
     for (ReturnInst *exit : returns) {
@@ -116,8 +124,9 @@ private:
       const uint64_t threads = plan_.block[dimension];
       const uint64_t lanes = plan_.lanes.counts[dimension];
       Value *place = digit(thread, pitch, threads);
-      first[dimension] = plan_.adjacent ? times(plus(times(block_[dimension], threads), place), lanes)
-                                        : plus(times(block_[dimension], threads * lanes), place);
+      first[dimension] = plan_.step(dimension) == 1
+                             ? times(plus(times(block_[dimension], threads), place), lanes)
+                             : plus(times(block_[dimension], threads * lanes), place);
       pitch *= threads;
     }
     return moved(first, lane);
@@ -126,7 +135,7 @@ private:
   Point moved(Point ids, Value *lane) {
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       Value *step = times(digit(lane, plan_.lanes.pitch(dimension), plan_.lanes.counts[dimension]),
-                          plan_.adjacent ? 1 : plan_.block[dimension]);
+                          plan_.step(dimension));
       if (step != builder_.getInt32(0))
         ids[dimension] = plus(ids[dimension], step);
     }

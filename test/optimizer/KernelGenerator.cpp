@@ -154,7 +154,10 @@ private:
     ++loops_;
     const string text = expand(pick<string>(
         {"for (int k = 0; k < n; ++k) $B", "for (int k = 0; k < n; ++k) $B", "for (int k = 0; k < 3; ++k) $B",
-         "for (int k = 0; k < $i % 5; ++k) $B", "for (int k = 0, end = $u % 4; k < end; ++k) $B",
+         "for (int k = 0; k < $i % 5; ++k) $B",
+         "for (int at = $i % 7; at < 3 * n; at += get_local_size(0) % 3 + n / 2 + 1) { int k = at & 7; $B}\n",
+         "for (int at = 0; at < 7 * n; ++at) f0 = f0 * 0.5f + a[x + at] * b[y + at];\n",
+         "for (int k = 0, end = $u % 4; k < end; ++k) $B",
          "for (int at = max((int)y - 2, 0); at <= min((int)y + 2, h - 1); ++at) { int k = at - y + 2; "
          "$B}\n"}));
     --loops_;

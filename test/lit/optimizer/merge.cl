@@ -12,12 +12,35 @@
 // CHECK: st.global.v4
 kernel void saxpy(float a, global const float *x, global float *y) { y[get_global_id(0)] += a * x[get_global_id(0)]; }
 
-// REMARK: each thread of 'stencil' does {{[0-9]+}} neighbouring work-items along dimension 1
+// REMARK: each thread of 'stencil' does 2 x {{[0-9]+}} neighbouring work-items along dimensions 0 and 1
 kernel void stencil(global const float *in, global float *out, int width, int height) {
   int x = get_global_id(0), y = get_global_id(1);
   if (y > 0 && y < height - 1)
     out[y * width + x] = in[(y - 1) * width + x] + in[y * width + x] + in[(y + 1) * width + x];
 }
+
+// Away from the edges the clamps go, so 4 x 4 work-items share 6 x 6 loads.
+// REMARK: each thread of 'clamped' does 4 x 4 neighbouring work-items
+// RUN: %ptx %s | sed -n '/entry clamped.fast/,/^}/p' | grep -c ld.global | grep -x 45
+kernel void clamped(global const uchar *in, global uchar *out, int width, int height) {
+  int x = get_global_id(0), y = get_global_id(1), sum = 0;
+  for (int dy = -1; dy <= 1; ++dy)
+    for (int dx = -1; dx <= 1; ++dx)
+      sum += in[clamp(y + dy, 0, height - 1) * width + clamp(x + dx, 0, width - 1)];
+  out[y * width + x] = sum / 9;
+}
+
+// REMARK: each thread of 'product' does 4 x 4 work-items along dimensions 0 and 1
+kernel void product(global const float *a, global const float *b, global float *c, int n) {
+  int column = get_global_id(0), row = get_global_id(1);
+  float sum = 0;
+  for (int k = 0; k < n; ++k)
+    sum += a[row * n + k] * b[k * n + column];
+  c[row * n + column] = sum;
+}
+
+// REMARK: 'unpacked' has a variant for when addresses are multiples of 16: x
+kernel void unpacked(global float *x) { vstore4(2 * vload4(get_global_id(0), x), get_global_id(0), x); }
 
 // REMARK: --specialize={{.*}}taps
 // REMARK: 'accumulate' has a variant for when no written buffer overlaps another: in, out

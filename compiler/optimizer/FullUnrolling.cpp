@@ -1,4 +1,4 @@
-#include "optimizer/PrivateArrays.h"
+#include "optimizer/FullUnrolling.h"
 
 #include "support/IrWalks.h"
 
@@ -13,6 +13,7 @@ namespace clptx {
 namespace {
 
 constexpr uint64_t maxArrayBytes = 512;
+constexpr unsigned maxTurnsOfMaths = 8;
 constexpr uint64_t maxUnrolledInstructions = 6000;
 
 class LoopFinder {
@@ -28,6 +29,18 @@ public:
     counted_.clear();
     if (!bytes || *bytes > maxArrayBytes || !hasCountedIndices(array) ||
         unrolledSize() > maxUnrolledInstructions)
+      chosen_ = before;
+  }
+
+  /// Likewise for a counter that becomes a float, if its loops are short.
+  void consider(CastInst &conversion) {
+    const auto before = chosen_;
+    counted_.clear();
+    const auto isLong = [&](Loop *loop) {
+      return evolution_.getSmallConstantTripCount(loop) > maxTurnsOfMaths;
+    };
+    if (!isCounted(conversion.getOperand(0)) || any_of(chosen().drop_front(before.size()), isLong) ||
+        unrolledSize() > maxUnrolledInstructions / 2)
       chosen_ = before;
   }
 
@@ -87,13 +100,17 @@ private:
 
 } // namespace
 
-void unrollOverPrivateArrays(Function &function, PassRunner &passes) {
-  const SmallVector<AllocaInst *> arrays = instructionsOfType<AllocaInst>(function);
-  if (arrays.empty())
+void unrollForConstants(Function &function, PassRunner &passes) {
+  FunctionAnalysisManager &analyses = passes.analyses();
+  if (analyses.getResult<LoopAnalysis>(function).empty())
     return;
-  LoopFinder finder(function, passes.analyses());
-  for (AllocaInst *array : arrays)
-    finder.consider(*array);
+  LoopFinder finder(function, analyses);
+  for (Instruction &instruction : instructions(function)) {
+    if (auto *array = dyn_cast<AllocaInst>(&instruction))
+      finder.consider(*array);
+    else if (isa<SIToFPInst, UIToFPInst>(instruction))
+      finder.consider(cast<CastInst>(instruction));
+  }
   if (finder.chosen().empty())
     return;
   for (Loop *loop : finder.chosen())
