@@ -1,6 +1,7 @@
 // Control flow, calls, state spaces and synchronisation, on both devices.
 #include "RawDeviceTest.h"
 
+#include <bit>
 #include <cstdio>
 
 namespace clptx::test {
@@ -113,6 +114,14 @@ TEST_F(Execution, VectorsAndSignExtension) {
   newer.replace(newer.find("8.1"), 3, "8.3");
   EXPECT_EQ(device().run(newer, {}, {0x80007fff, 0, 0x11112222, 0x33334444}),
             (Words{~0U, 0x7f, 0x44441111, 0xffffff80}));
+}
+
+// Only GPUs from sm_100 have these, so they are not in the table of instructions.
+TEST(NewerArchitectures, MixAndPackFloats) {
+  const std::string ptx = kernelWith(R"(
+    mov.b16 %h0, 0x4200; fma.rn.f32.f16 %r0, %h0, %h0, 0.5; sub.rn.f32.bf16 %r1, %h0, %r0;
+    mov.b64 %d0, {%r0, %r1}; add.rn.f32x2 %d0, %d0, %d0; st.global.b64 [%a], %d0;)");
+  EXPECT_EQ(RawDevice::simulator().run(ptx, {}, Words(2)), (Words{std::bit_cast<std::uint32_t>(19.0F), std::bit_cast<std::uint32_t>(45.0F)}));
 }
 
 TEST_F(Execution, DynamicStackAllocation) {

@@ -84,9 +84,25 @@ Mode takeMode(Decoder &decoder) {
   return mode;
 }
 
+/// A second type, as in `fma.rn.f32.f16`, is that of every source but the last.
+void emitArithmetic(Decoder &decoder, Handler handler, const Mode &mode, unsigned sourceCount) {
+  const std::optional<unsigned> narrow = decoder.takeOneOf({"f16", "bf16"});
+  if (!narrow)
+    return decoder.emitOperation(handler, mode, sourceCount);
+  decoder.require(mode.source == typeF32 && sourceCount > 1);
+  decoder.expectOperands(sourceCount + 1);
+  const Mode widening(typeF32, *narrow ? Type{Type::Kind::BrainFloat, 16} : typeF16);
+  std::array<RowIndex, 3> rows{};
+  for (unsigned i = 0; i + 1 < sourceCount; ++i)
+    rows[i] = decoder.compute(byWayOfDouble([](double a) { return a; }), widening,
+                              {decoder.source(i + 1, widening.source)});
+  rows[sourceCount - 1] = decoder.source(sourceCount, typeF32);
+  decoder.emit(handler, mode, {decoder.result(), rows[0], rows[1], rows[2]});
+}
+
 template <class Function> void emitRounded(Decoder &decoder, unsigned sourceCount, Function function) {
   const Mode mode = takeMode(decoder);
-  decoder.emitOperation(correctlyRounded(mode, function), mode, sourceCount);
+  emitArithmetic(decoder, correctlyRounded(mode, function), mode, sourceCount);
 }
 
 void emitApproximate(Decoder &decoder, Handler handler) {
@@ -139,7 +155,7 @@ void decodeFusedMultiplyAdd(Decoder &decoder) {
     });
   else if (mode.source.bits == 16)
     handler = byWayOfDouble([](double a, double b, double c) { return narrowFma(a, b, c); });
-  decoder.emitOperation(handler, mode, 3);
+  emitArithmetic(decoder, handler, mode, 3);
 }
 
 void decodeDivide(Decoder &decoder) {
