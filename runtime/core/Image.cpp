@@ -229,6 +229,8 @@ cuda::TextureObject Image::texture(std::uint32_t samplerBits) {
   cuda::TextureDescriptor sampling{};
   for (cuda::AddressMode &mode : sampling.addressMode)
     mode = addressModeOf(samplerBits);
+  if (description_.type == ImageType::Image1d) // Else a filter blends the one row with the border above it.
+    sampling.addressMode[1] = cuda::AddressMode::Clamp;
   sampling.filterMode = samplerBits & linearBit ? cuda::FilterMode::Linear : cuda::FilterMode::Point;
   sampling.flags = (isInteger ? cuda::textureReadAsInteger : 0) | (isSrgb ? cuda::textureSrgb : 0) |
                    (samplerBits & normalizedBit ? cuda::textureNormalizedCoordinates : 0);

@@ -2,9 +2,16 @@
 // bounds for all of these; docs/builtins.md has each bound beside the worst error that was measured.
 #include "Math.h"
 
+// The plain product reaches 3.34 ulp just under 0.5, where 3 is allowed. The bias, which vanishes at 1, makes
+// that 2.84.
+HELPER float relaxedLog(float x) {
+  const float log2 = approximateLog2(x);
+  return FMA(log2, M_LN2_F, __builtin_fmaxf(-FABS(log2), -0x1p-25f));
+}
+
 FROM_LIBDEVICE_OR_RELAXED(exp, approximateExp2(x *M_LOG2E_F));
 FROM_LIBDEVICE_OR_RELAXED(exp10, approximateExp2(x *(float)(M_LN10 / M_LN2)));
-FROM_LIBDEVICE_OR_RELAXED(log, approximateLog2(x) * M_LN2_F);
+FROM_LIBDEVICE_OR_RELAXED(log, relaxedLog(x));
 FROM_LIBDEVICE_OR_RELAXED(log2, approximateLog2(x));
 FROM_LIBDEVICE1(exp2);
 FROM_LIBDEVICE1(expm1);

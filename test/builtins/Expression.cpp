@@ -81,7 +81,8 @@ double judge(const Expression &expression, const Rows &rows, std::span<const std
     const double error = errorOf(result, expected, expression);
     if (error > expression.ulps && flushes && isExcusedByFlushing(result, expression, rows[i], width > 1))
       continue;
-    if (error > expression.ulps && std::has_single_bit(++failures) && failures <= 16) {
+    failures += error > expression.ulps;
+    if (error > expression.ulps && std::has_single_bit(failures) && failures <= 16) {
       for (const Real operand : rows[i])
         examples << "  " << operand;
       examples << " gives " << result << ", not " << expected.value << " (" << float(error) << " ulp)\n";

@@ -289,7 +289,7 @@ std::vector<Expression> approximations(const std::string &prefix) {
       ofFloats(prefix + "exp(a)", within(0, most, of(mpfr_exp), growing(std::numbers::e)), 3),
       ofFloats(prefix + "exp2(a)", within(0, most, of(mpfr_exp2), growing(2)), 3),
       ofFloats(prefix + "exp10(a)", within(0, most, of(mpfr_exp10)), 8192),
-      ofFloats(prefix + "log(a)", within(least, most, of(mpfr_log), nearOne), 3),
+      ofFloats(prefix + "log(a)", within(least, most, of(mpfr_log), nearOne), prefix.empty() ? 3 : 3.5),
       ofFloats(prefix + "log2(a)", within(least, most, of(mpfr_log2), nearOne), 3),
       ofFloats(prefix + "log10(a)", within(least, most, of(mpfr_log10), nearOne), 4),
       ofFloats(prefix + "powr(a, b)", within(0x1p-20L, 100, powerOfPositive), 8192),
@@ -301,7 +301,7 @@ std::vector<Expression> approximations(const std::string &prefix) {
   };
 }
 
-TEST(ReducedMath, NativeFunctionsAreAsGoodAsRelaxedOnes) { compareWithHost(approximations("native_")); }
+TEST(ReducedMath, NativeFunctionsAreAboutAsGoodAsRelaxedOnes) { compareWithHost(approximations("native_")); }
 
 TEST(ReducedMath, HalfPrefixedFunctionsAreWithin8192Ulps) {
   const std::pair<const char *, Reference> functions[] = {

@@ -88,6 +88,15 @@ TEST(wideAndNarrowArithmetic) {
   CHECK(all(halves == (half3)(0, 0.25f, 0.5f)) && (ulong)(halves.z * 4) == 2 && (float)(ULONG_MAX - zero) == 0x1p64f);
 }
 
+// ptxas turns a plain store of these into a conversion of the value.
+TEST(lowBitsOfFloats) {
+  volatile global uchar *const bytes = (global uchar *)memory;
+  bytes[0] = as_uint(0x1p23f + (zero + 300));
+  bytes[1] = as_ushort((half)(zero + 1025));
+  ((volatile global uint *)memory)[1] = as_ulong(0x1p52 + (zero + 70000));
+  CHECK(bytes[0] == 44 && bytes[1] == 1 && ((global uint *)memory)[1] == 70000);
+}
+
 TEST(inlinePtx) {
   uint low = 0xffffffff + zero, high = 1, mixed, lane;
   asm("add.cc.u32 %0, %0, 1;\n\taddc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));

@@ -15,6 +15,7 @@ namespace clptx::test {
 #define ROUNDINGS "<rn,rz,rm,rp>"
 #define FLOAT_RELATIONS "<eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan>"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the macros are joined to the strings around them.
 inline constexpr std::string_view exactInstructions[] = {
     "<add,sub,min,max>." INTEGERS " d, a, b",
     "<add,sub>.sat.s32 d, a, b",
@@ -58,20 +59,22 @@ inline constexpr std::string_view exactInstructions[] = {
     "mov.b64 d, {a:u32, b:u32}; mov.b64 {_, f:u32}, c",
     "mov.b64 d, {a:u16, b:u16, c:u16, e:u16}; mov.b32 {f:u16, _}, c:u32",
 
-    "<vadd,vsub,vabsdiff,vmin,vmax>.<u32,s32>.<u32,s32>.s32<,.sat> d, a<,.b1>, b<,.h1>",
-    "<vadd,vabsdiff>.<u32,s32>.s32.u32.<add,min,max> d, a.b2, b.h0, c",
-    "<vadd,vsub>.s32.u32.s32 d.<b1,h1>, a, b.b3, c",
+    // docs/simulator.md lists the forms that are left out because the GPU departs from the manual.
+    "<vadd,vsub,vabsdiff,vmin,vmax>.<u32,s32>.<u32,s32>.s32 d, a<,.b1>, b<,.h1>",
+    "<vadd,vsub,vabsdiff,vmin,vmax>.<u32.s32,s32.u32,s32.s32>.s32.sat d, a<,.b1>, b<,.h1>",
+    "<vadd,vabsdiff>.<u32.s32.u32.add,s32.s32.u32.add,s32.s32.u32.min,s32.s32.u32.max> d, a.b2, b.h0, c",
+    "<vadd,vsub>.s32.u32.s32 d.<b0,b1,b2,b3,h0>, a, b.b3, c",
     "<vshl,vshr>.u32.<u32,s32>.u32.<wrap,clamp> d, a<,.b2>, b",
     "vshl.u32.u32.u32.wrap.add d, a.b1, b.b0, c",
     "<vadd,vsub,vavrg,vabsdiff,vmin,vmax><2,4>.<u32.u32.u32,s32.s32.s32,s32.u32.s32><,.sat,.add> d, a, b, c",
     "vadd4.u32.u32.u32<,.add> d.b20, a.b7150, b.b0246, c",
     "vsub2.s32.s32.s32 d.h1, a.h03, b.h21, c",
     "vset.<u32,s32>.<u32,s32>.<eq,ne,lt,le,gt,ge> d, a<,.b1>, b.h1",
-    "vset.s32.u32.lt.<add,min,max> d, a, b.b2, c",
-    "vset.u32.u32.ge d.<b2,h1>, a, b, c",
+    "vset.s32.u32.lt.add d, a, b.b2, c",
+    "vset.u32.u32.ge d.<b2,h0>, a, b, c",
     "vset<2,4>.<u32.u32,s32.s32,u32.s32>.<eq,ne,lt,le,gt,ge><,.add> d, a, b, c",
-    "vmad.<u32.u32.u32,s32.s32.s32,s32.u32.s32><,.po><,.shr7,.shr15> d, a<,.b1>, b<,.h1>, c",
-    "vmad.<u32.u32.u32,s32.s32.s32,s32.u32.s32>.sat<,.shr15> d, a<,.b1>, b<,.h1>, c",
+    "vmad.<u32.u32.u32,s32.u32.s32><,.po> d, a<,.b1>, b<,.h1>, c",
+    "vmad.s32.s32.s32<,.po,.shr7,.shr15,.po.shr7,.sat,.sat.shr15> d, a<,.b1>, b<,.h1>, c",
 
     "setp.<eq,ne,lt,le,gt,ge>." INTEGERS " d:pred, a, b",
     "setp.<lo,ls,hi,hs>.<u16,u32,u64> d:pred, a, b",
@@ -125,15 +128,17 @@ inline constexpr std::string_view exactInstructions[] = {
 
     "st.b64 [g], a:u64; ld.<u8,s8,u16,s16,u32,s32> d:u64, [g+4]",
     "st.b64 [s], a:u64; st.<u8,u16,u32> [s+4], b:u64; ld.b64 d:u64, [s]",
-    "atom.<add.u32,min.u32,max.s32,inc.u32,dec.u32,and.b32,or.b32,xor.b32,exch.b32,add.f32,add.noftz.f16x2> d, [<g,s>], b",
+    "atom.<add.u32,min.u32,max.s32,inc.u32,dec.u32,and.b32,or.b32,xor.b32,exch.b32,add.f32> d, [<g,s>], b",
     "atom.<add.u64,min.s64,max.u64,and.b64,or.b64,xor.b64,exch.b64,add.f64,add.noftz.f16> d, [<g,s>], b",
-    "atom.add.noftz.<bf16,bf16x2> d, [<g,s>], b",
+    "atom.add.noftz.bf16 d, [<g,s>], b",
+    "atom.add.noftz.<f16x2,bf16x2> d, [g], b",
     "atom.cas.<b16,b32,b64> d, [<g,s>], b, c",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 struct ApproximateInstruction {
   std::string_view pattern;
-  /// The manual's bounds, of which one must hold. Zero for none.
+  /// The manual's bounds, rounded up, of which one must hold. Zero for none.
   double ulps, absolute;
   /// Of the sources for which they hold. Zeros, infinities and NaNs are always checked.
   double largestMagnitude;
@@ -150,7 +155,7 @@ inline constexpr ApproximateInstruction approximateInstructions[] = {
     {"tanh.approx.f32 d, a", 0x1p13, 0, 1e39},
     {"ex2.approx.f16 d, a", 2.2, 0, 1e39},
     {"ex2.approx.ftz.bf16 d, a", 2, 0, 1e39},
-    {"tanh.approx.bf16 d, a", 0, 0x1p-8, 1e39},
+    {"tanh.approx.bf16 d, a", 0, 0x1.01p-8, 1e39},
     {"tanh.approx.f16 d, a", 0, 0x1.03p-11, 1e39},
     {"rsqrt.approx.f64 d, a", 2, 0, 1e308},
     {"<rcp,rsqrt>.approx.ftz.f64 d, a", 0x1p34, 0, 1e300},

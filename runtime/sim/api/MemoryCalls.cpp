@@ -61,6 +61,7 @@ void cuMemHostGetDevicePointer(DevicePtr *address, void *host, unsigned) {
 void cuPointerGetAttributes(unsigned count, PointerAttribute *attributes, void **values, DevicePtr address) {
   check(count == 1 && attributes && values && *attributes == PointerAttribute::MemoryType);
   const std::optional<sim::Region> region = memory().nearest(address);
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver gives 0 for unknown memory.
   MemoryType type{};
   if (region && !region->freed && region->holds(address, 1))
     type = region->kind == Kind::Pinned || region->kind == Kind::Registered ? MemoryType::Host

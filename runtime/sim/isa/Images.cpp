@@ -51,10 +51,14 @@ void runTextureRead(const Instruction &instruction, Warp &warp, Lanes lanes) {
       point.coordinates[axis] = warp.source(instruction.operands[FirstCoordinate + axis])[lane];
 
     const Image &image = *texture.image;
-    if (point.dimensions == 1 && !point.sampled && image.texels && !image.layered)
-      raiseFault(
-          FaultKind::InvalidOperand, warp, instruction, lane,
-          "tex.1d with an integer coordinate reads only linear memory, and this texture is of an array");
+    if (point.dimensions == 1 && image.texels && !image.layered) {
+      // The hardware samples a 2D array at y = 0, so a filter can blend in the border above it.
+      point.dimensions = 2;
+      if (!point.sampled)
+        raiseFault(
+            FaultKind::InvalidOperand, warp, instruction, lane,
+            "tex.1d with an integer coordinate reads only linear memory, and this texture is of an array");
+    }
     const Texel texel = texture.read(
         image.texels ? image.texels.get()
                      : locateBytes(instruction, warp, lane, image.linearAddress, image.byteCount()),

@@ -178,6 +178,7 @@ std::vector<unsigned> selectedElements(Decoder &decoder, std::size_t index, unsi
                                        unsigned firstDefault) {
   const std::string_view selector = decoder.operand(index).selector;
   std::vector<unsigned> elements;
+  elements.reserve(count);
   for (unsigned i = 0; i < (selector.empty() ? count : selector.size() - 1); ++i)
     elements.push_back(selector.empty() ? firstDefault + i : selector[selector.size() - 1 - i] - '0');
   const unsigned limit = index == 0 ? count : 2 * count;

@@ -95,7 +95,8 @@ Texel Texture::read(const std::byte *texels, const TexturePoint &point) const {
       index = static_cast<std::int64_t>(std::floor(std::clamp(x, -0x1p60, 0x1p60)));
       fractions[axis] = x - std::floor(x);
     }
-    const cuda::AddressMode mode = image->texels ? sampling.addressMode[axis] : cuda::AddressMode::Border;
+    const cuda::AddressMode mode =
+        image->texels && point.sampled ? sampling.addressMode[axis] : cuda::AddressMode::Border;
     for (unsigned side = 0; side < 2; ++side)
       corners[side][axis] = applyAddressMode(mode, normalized, index + side, size);
   }

@@ -32,7 +32,7 @@ using Texel = std::array<std::uint32_t, 4>;
 
 struct TexturePoint {
   unsigned dimensions = 1;
-  /// Whether `coordinates` are floats. Integers pick a texel with no filtering.
+  /// Whether `coordinates` are floats. Integers pick a texel with no filtering, and zeros outside.
   bool sampled = false;
   std::array<std::uint32_t, 3> coordinates{};
   std::uint32_t layer = 0;

@@ -38,7 +38,11 @@ std::optional<Span> Memory::allocate(std::uint64_t bytes, Region::Kind kind, std
   if (footprint + granule > arenaSize_ - arenaUsed_) {
     std::uint64_t size = std::max(footprint + granule, arenaBytes);
     std::shared_ptr<std::byte> arena = mapPages(size);
-    if (!arena && !(arena = mapPages(size = footprint + granule)))
+    if (!arena) {
+      size = footprint + granule;
+      arena = mapPages(size);
+    }
+    if (!arena)
       return std::nullopt;
 #ifdef MADV_NOHUGEPAGE
     // A huge page for each small buffer would waste most of it.

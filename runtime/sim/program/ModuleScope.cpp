@@ -83,7 +83,8 @@ Symbol ModuleScope::place(const syntax::Variable &variable, std::optional<unsign
     return {.space = variable.space, .missing = true};
 
   const bool isConstant = variable.space == Space::Constant;
-  if (isConstant && (module_.constantBytes += variable.size) > layout::maxConstantBytes)
+  module_.constantBytes += isConstant ? variable.size : 0;
+  if (module_.constantBytes > layout::maxConstantBytes)
     throw PtxError(variable.line, "the module exceeds the " + std::to_string(layout::maxConstantBytes) +
                                       " bytes of constant memory");
   const std::optional<Span> span =

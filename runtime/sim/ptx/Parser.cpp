@@ -143,8 +143,10 @@ private:
         describesPointee = true;
       } else if (describesPointee && word == "shared") {
         lexer_.fail("a parameter cannot be '.ptr .shared': the CUDA driver refuses such a module");
-      } else if (!(describesPointee && spaceNamed(word)) && !(type = typeNamed(word))) {
-        lexer_.fail("the simulator does not support the type " + inQuotes(word));
+      } else if (!(describesPointee && spaceNamed(word))) {
+        type = typeNamed(word);
+        if (!type)
+          lexer_.fail("the simulator does not support the type " + inQuotes(word));
       }
     }
     if (!type)
