@@ -1,5 +1,6 @@
 #include "driver/CodeGenerator.h"
 
+#include "driver/NarrowStores.h"
 #include "lowering/SupportChecks.h"
 #include "support/Failure.h"
 
@@ -97,7 +98,7 @@ std::string CodeGenerator::emitPtx() {
   passes.add(new TargetLibraryInfoWrapperPass(module_.getTargetTriple()));
   machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module_);
-  return std::string(ptx);
+  return protectNarrowStores(ptx);
 }
 
 std::string CodeGenerator::printIr() {

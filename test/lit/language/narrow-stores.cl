@@ -1,0 +1,19 @@
+// ptxas would convert a float's value where a store should truncate its bits, unless they are copied first.
+// RUN: %ptx %s -fno-launch-variants | FileCheck %s
+// RUN: clptx-run out.manifest.json lowBits --global 1 in=[0.1] out=zeros:2 --print out | grep 'out: 52 51'
+
+// CHECK-LABEL: .entry lowBits(
+// CHECK: mul{{.*}}.f64 [[PRODUCT:%rd[0-9]+]]
+// CHECK-DAG: mov.b64 %bits, [[PRODUCT]]; st.global.b8 {{.*}}, %bits; }
+// CHECK-DAG: {{^[[:space:]]*}}st.global.b8 {{.*}}, %rd
+kernel void lowBits(global double *in, global uchar *out) {
+  const ulong bits = as_ulong(*in * 3);
+  out[0] = bits;
+  out[1 + get_global_id(0)] = bits >> 8;
+}
+
+// CHECK-LABEL: .entry inlinePtx(
+// CHECK: mov.b32 %bits, {{.*}}; sust.b.1d.b8.zero {{.*}}, {%bits}; }
+kernel void inlinePtx(ulong surface, float x) {
+  asm volatile("{ sust.b.1d.b8.zero [%0, {0}], {%1}; }" ::"l"(surface), "r"(as_uint(x * 3)));
+}
