@@ -2,6 +2,9 @@
 #include "support/CheckedKernels.h"
 #include "support/TestSupport.h"
 
+#include <cstdlib>
+#include <iostream>
+
 namespace clptx::test {
 namespace {
 
@@ -60,6 +63,17 @@ TEST(Headers, NameWhatTheyRefuse) {
   EXPECT_TRUE(contains(errorFor("clptx/collectives.hpp",
                                 "struct S { S() {} S(const S &) {} }; clptx::sub_group_shuffle(S(), 0);"),
                        "must be trivially copyable"));
+}
+
+TEST(ArrayDeathTest, AtTrapsOnABadIndex) {
+  const auto readPastTheEnd = [] {
+    const Program program = compile("#include <array>\nkernel void k(global int *p, int i) { *p = std::array{1, 2}.at(i); }", cxx);
+    const auto out = device().allocate<int>(1);
+    program.kernel("k").launch({{1}}, out, 2);
+    std::cerr << errorOf([&] { out.download(); });
+    std::exit(0);
+  };
+  EXPECT_EXIT(readPastTheEnd(), testing::ExitedWithCode(0), device().isSimulator() ? "work-item 0 trapped" : "faulted");
 }
 
 TEST(Manual, ExamplesCompile) {

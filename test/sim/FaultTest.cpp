@@ -193,6 +193,19 @@ TEST_F(Faults, TrapsAndBadOperands) {
             FaultKind::InvalidOperand);
 }
 
+// A GPU gives zeros.
+TEST_F(Faults, IntegerCoordinateOnAOneDimensionalArray) {
+  const cuda::ArrayDescriptor shape{8, 0, 0, cuda::ArrayFormat::Float, 1, 0};
+  cuda::ResourceDescriptor resource{};
+  must(device.cuArray3DCreate(&resource.array, &shape));
+  const cuda::TextureDescriptor sampling{};
+  cuda::TextureObject texture = 0;
+  must(device.cuTexObjectCreate(&texture, &resource, &sampling, nullptr));
+  b = texture;
+  EXPECT_FALSE(faultOf("tex.1d.v4.f32.f32 {%r0, %r1, %r2, %r3}, [%b, {%t}];"));
+  EXPECT_EQ(faultOf("tex.1d.v4.f32.s32 {%r0, %r1, %r2, %r3}, [%b, {%t}];").value().kind, FaultKind::InvalidOperand);
+}
+
 TEST_F(Faults, AFaultSticksUntilItIsCleared) {
   device.enqueue(device.entry(device.load(kernelWith("st.u32 [%a+400], 0;"))), {}, {a});
   cuda::DevicePtr address = 0;
