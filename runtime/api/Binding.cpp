@@ -19,7 +19,8 @@ bool isSameScalar(const TypeInfo &host, const BuiltinType &device) {
   static_assert(static_cast<int>(Class::Signed) == static_cast<int>(BuiltinType::Class::Signed) &&
                 static_cast<int>(Class::Float) == static_cast<int>(BuiltinType::Class::Float));
   // Most hosts have no half, and keep its bits in an unsigned short.
-  const bool isHalfBits = device.scalarName == "half" && host.typeClass == Class::Unsigned;
+  const bool isHalfBits =
+      host.size == 2 && host.typeClass == Class::Unsigned && device.scalarClass == BuiltinType::Class::Float;
   return host.size == device.scalarSize &&
          (static_cast<int>(host.typeClass) == static_cast<int>(device.scalarClass) || isHalfBits);
 }
@@ -100,7 +101,8 @@ private:
       fail("may be written by the kernel, but the buffer is read-only");
     if (view.access == Access::WriteOnly && onlyReads)
       fail("can only be read by the kernel, but the buffer is write-only");
-    return checkedForAlignment(BoundArg::ofBuffer(*view.allocation, view.offset, view.bytes));
+    checkAlignment(view.allocation->address() + view.offset);
+    return BoundArg::ofBuffer(*view.allocation, view.offset, view.bytes);
   }
 
   BoundArg bindSvm() const {
@@ -114,7 +116,8 @@ private:
            "an SvmPool");
     if (allocation->isMapped)
       fail("points into coarse shared virtual memory that the host still has; unmap the pool first");
-    return checkedForAlignment(BoundArg::ofPointer(*allocation, given_.object));
+    checkAlignment(reinterpret_cast<std::uint64_t>(given_.object));
+    return BoundArg::ofPointer(*allocation, given_.object);
   }
 
   BoundArg bindSampler() const {
@@ -139,11 +142,9 @@ private:
       fail("is on another device");
   }
 
-  BoundArg checkedForAlignment(const BoundArg &bound) const {
-    if (arg_.pointeeAlign && (bound.word & (arg_.pointeeAlign - 1)) != 0)
-      fail("must be aligned to " + core::describeBytes(arg_.pointeeAlign) + " for " + arg_.type +
-           ", but is " + core::describeBytes(bound.word & (arg_.pointeeAlign - 1)) + " past that");
-    return bound;
+  void checkAlignment(std::uint64_t address) const {
+    if (arg_.pointeeAlign && (address & (arg_.pointeeAlign - 1)) != 0)
+      failAlignment(address);
   }
 
   std::string describeExpected() const {
@@ -188,11 +189,16 @@ private:
     return image ? "an " + std::string(image->typeName()) : "an Image";
   }
 
-  [[noreturn]] void fail(const std::string &problem) const {
+  // Cold, so that the wording of errors stays out of the code that each launch runs.
+  [[noreturn, gnu::cold]] void fail(std::string_view problem) const {
     throw Error(Code::InvalidArgument, kernel_.description().name + ": argument " + std::to_string(index_) +
-                                           " ('" + arg_.name + "') " + problem);
+                                           " ('" + arg_.name + "') " + std::string(problem));
   }
-  [[noreturn]] void failMismatch() const {
+  [[noreturn, gnu::cold]] void failAlignment(std::uint64_t address) const {
+    fail("must be aligned to " + core::describeBytes(arg_.pointeeAlign) + " for " + arg_.type + ", but is " +
+         core::describeBytes(address & (arg_.pointeeAlign - 1)) + " past that");
+  }
+  [[noreturn, gnu::cold]] void failMismatch() const {
     fail("expects " + describeExpected() + ", got " + describeGiven());
   }
 
@@ -203,14 +209,18 @@ private:
   Internals::Operand given_;
 };
 
+[[noreturn, gnu::cold]] void failDimensions(const core::Kernel &kernel, const char *what, unsigned given,
+                                            unsigned expected) {
+  throw Error(Code::InvalidRange, kernel.description().name + ": the " + what + " has " +
+                                      std::to_string(given) + " dimensions, but the global size has " +
+                                      std::to_string(expected));
+}
+
 core::NdRange bindRange(const core::Kernel &kernel, const Range &range) {
   const unsigned dimensions = range.global.dimensions();
   const auto checkDimensions = [&](const Extent &extent, const char *what) {
     if (extent.dimensions() != 0 && extent.dimensions() != dimensions)
-      throw Error(Code::InvalidRange, kernel.description().name + ": the " + what + " has " +
-                                          std::to_string(extent.dimensions()) +
-                                          " dimensions, but the global size has " +
-                                          std::to_string(dimensions));
+      failDimensions(kernel, what, extent.dimensions(), dimensions);
   };
   if (dimensions == 0)
     throw Error(Code::InvalidRange, kernel.description().name + ": the range has no global size");
@@ -228,19 +238,25 @@ core::NdRange bindRange(const core::Kernel &kernel, const Range &range) {
   return bound;
 }
 
-} // namespace
-
-BoundLaunch::BoundLaunch(const Kernel &kernel, const Range &range, std::span<const Argument> arguments)
-    : kernel_(Internals::coreOf(kernel)), args_(arguments.size()) {
-  const manifest::Kernel &description = kernel_.description();
+std::span<const BoundArg> bindArguments(const core::Kernel &kernel, std::span<const Argument> arguments,
+                                        BoundArg *room) {
+  const manifest::Kernel &description = kernel.description();
   if (arguments.size() != description.args.size())
     throw Error(Code::InvalidArgument, description.name + ": expects " +
                                            std::to_string(description.args.size()) + " arguments, got " +
                                            std::to_string(arguments.size()) + "; it is " +
                                            manifest::signatureOf(description));
+  // Made in place: copying a struct that was just written field by field stalls the processor.
   for (std::size_t index = 0; index < arguments.size(); ++index)
-    args_[index] = ArgumentBinder(kernel_, index, arguments[index]).bind();
-  plan_ = kernel_.plan(bindRange(kernel_, range), args_.span(), Internals::preferenceOf(kernel));
+    new (room + index) BoundArg(ArgumentBinder(kernel, index, arguments[index]).bind());
+  return {room, arguments.size()};
 }
+
+} // namespace
+
+BoundLaunch::BoundLaunch(const Kernel &kernel, const Range &range, std::span<const Argument> arguments)
+    : kernel_(Internals::coreOf(kernel)), args_(arguments.size()),
+      plan_(kernel_.plan(bindRange(kernel_, range), bindArguments(kernel_, arguments, args_.data()),
+                         Internals::preferenceOf(kernel))) {}
 
 } // namespace clptx::detail

@@ -50,11 +50,6 @@ ParameterType parameterTypeOf(const manifest::Arg &arg, const manifest::Manifest
 
 } // namespace
 
-BoundArg BoundArg::ofBuffer(Allocation &allocation, std::size_t offset, std::size_t bytes) {
-  const std::uint64_t address = allocation.address() + offset;
-  return {nullptr, address, address, address + bytes, &allocation};
-}
-
 BoundArg BoundArg::ofPointer(Allocation &allocation, const void *pointer) {
   BoundArg arg = ofBuffer(allocation, 0, allocation.size());
   arg.word = reinterpret_cast<std::uint64_t>(pointer);
@@ -113,6 +108,9 @@ Entry Kernel::loadEntry(const Variant &variant) {
     device_.check(driver.cuFuncSetAttribute(entry.function, MaxDynamicSharedSizeBytes,
                                             static_cast<int>(limit - entry.staticSharedBytes)),
                   "raise a kernel's limit of local memory");
+  for (const Condition &condition : variant.when)
+    if (condition.kind == Condition::Kind::MinWorkItems)
+      entry.minWorkItems = condition.value;
   checkParameters(entry);
   device_.faults().addEntry(entry.function, description_, variant);
   return entry;

@@ -1,7 +1,7 @@
 // A loaded kernel: picks the entry and the grid for a launch, and starts it.
 #pragma once
 
-#include "core/Device.h"
+#include "core/Allocation.h"
 #include "manifest/BuiltinType.h"
 #include "manifest/Tuning.h"
 
@@ -21,7 +21,10 @@ struct BoundArg {
   static BoundArg ofValue(const void *bytes) { return {bytes, 0, 0, 0, nullptr}; }
   /// A local pointer's size in bytes, or a sampler's bits.
   static BoundArg ofWord(std::uint64_t word) { return {nullptr, word, 0, 0, nullptr}; }
-  static BoundArg ofBuffer(Allocation &allocation, std::size_t offset, std::size_t bytes);
+  static BoundArg ofBuffer(Allocation &allocation, std::size_t offset, std::size_t bytes) {
+    const std::uint64_t address = allocation.address() + offset;
+    return {nullptr, address, address, address + bytes, &allocation};
+  }
   /// A pointer into an allocation, from which the kernel may reach all of it.
   static BoundArg ofPointer(Allocation &allocation, const void *pointer);
   /// Throws unless the device has system SVM.
@@ -40,6 +43,8 @@ struct Entry {
   const manifest::Variant *variant = nullptr;
   cuda::Function function = nullptr;
   std::uint64_t maxThreads = 0, staticSharedBytes = 0, privateBytes = 0;
+  /// From the variant's conditions.
+  std::uint64_t minWorkItems = 0;
 };
 
 struct LaunchPlan {

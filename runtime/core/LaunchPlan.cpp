@@ -43,32 +43,44 @@ bool mayLoadWholeWords(const BoundArg &arg, std::uint64_t alignment) {
          arg.end + alignment <= allocation->address() + allocation->size();
 }
 
+// Out of line, which keeps the loop over the cheaper conditions small.
+[[gnu::noinline]] bool holdsForBuffers(const Condition &condition, const manifest::Kernel &kernel,
+                                       std::span<const BoundArg> args) {
+  if (condition.kind == Condition::Kind::Disjoint)
+    return areDisjoint(kernel, condition.args, args);
+  return std::ranges::all_of(condition.args, [&](std::uint32_t index) {
+    const BoundArg &arg = args[index];
+    return condition.kind == Condition::Kind::Aligned
+               ? (arg.word & (condition.value - 1)) == 0 && mayLoadWholeWords(arg, condition.value)
+               : arg.end != UINT64_MAX && arg.end - arg.begin <= condition.value;
+  });
+}
+
+std::uint64_t bitsOf(const BoundArg &arg, std::size_t size) {
+  // The usual size, without a call.
+  if (std::uint32_t word = 0; arg.value && size == sizeof word) {
+    std::memcpy(&word, arg.value, sizeof word);
+    return word;
+  }
+  std::uint64_t bits = arg.word;
+  if (arg.value)
+    std::memcpy(&bits, arg.value, size);
+  return bits;
+}
+
 bool holds(const Condition &condition, const manifest::Kernel &kernel, const LaunchPlan &plan,
            std::span<const BoundArg> args) {
-  const auto eachArg = [&](auto test) {
-    return std::ranges::all_of(condition.args, [&](std::uint32_t index) { return test(args[index]); });
-  };
   switch (condition.kind) {
   case Condition::Kind::RegularRange:
     return plan.isOneGrid && !hasOffset(plan.range);
   case Condition::Kind::NoOffset:
     return !hasOffset(plan.range);
-  case Condition::Kind::ArgEquals: {
-    const BoundArg &arg = args[condition.args[0]];
-    std::uint64_t bits = arg.word;
-    if (arg.value)
-      std::memcpy(&bits, arg.value, kernel.args[condition.args[0]].size);
-    return bits == condition.value;
-  }
+  case Condition::Kind::ArgEquals:
+    return bitsOf(args[condition.args[0]], kernel.args[condition.args[0]].size) == condition.value;
   case Condition::Kind::Disjoint:
-    return areDisjoint(kernel, condition.args, args);
   case Condition::Kind::Aligned:
-    return eachArg([&](const BoundArg &arg) {
-      return (arg.word & (condition.value - 1)) == 0 && mayLoadWholeWords(arg, condition.value);
-    });
   case Condition::Kind::MaxBufferBytes:
-    return eachArg(
-        [&](const BoundArg &arg) { return arg.end != UINT64_MAX && arg.end - arg.begin <= condition.value; });
+    return holdsForBuffers(condition, kernel, args);
   case Condition::Kind::MinWorkItems:
     return volumeOf(plan.range.global) >= condition.value;
   case Condition::Kind::MinGlobalSize:
@@ -178,8 +190,10 @@ bool Kernel::canRun(const Entry &entry, const LaunchPlan &plan, std::span<const 
 }
 
 const Entry *Kernel::firstThatCanRun(const LaunchPlan &plan, std::span<const BoundArg> args) const {
+  // A launch's cost matters most where the range is small, so that is checked first.
+  const std::uint64_t workItems = volumeOf(plan.range.global);
   for (const Entry &entry : entries_)
-    if (canRun(entry, plan, args))
+    if (workItems >= entry.minWorkItems && canRun(entry, plan, args))
       return &entry;
   return nullptr;
 }

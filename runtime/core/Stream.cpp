@@ -2,8 +2,6 @@
 
 #include "core/EventPool.h"
 
-#include <cstdio>
-
 namespace clptx::core {
 
 Stream::Stream(Device &device) : device_(device) {
@@ -28,9 +26,7 @@ bool Stream::isIdle() const {
 }
 
 void Stream::wait() {
-  std::unique_lock lock(logMutex_);
   const std::uint64_t launchesBefore = launchCount_;
-  lock.unlock();
 
   // Only a synchronisation delivers printf's output.
   const bool finished = !device_.driver().isSimulator() && pollBriefly([&] { return isIdle(); });
@@ -40,8 +36,8 @@ void Stream::wait() {
     end.sleepUntilComplete();
   }
 
-  lock.lock();
-  finishedCount_ = std::max(finishedCount_, launchesBefore);
+  // A slower thread may put back a smaller count, which only lengthens a list of suspects.
+  finishedCount_ = launchesBefore;
 }
 
 void Stream::settle() noexcept {
@@ -57,10 +53,12 @@ void Stream::settle() noexcept {
 }
 
 std::uint64_t Stream::listUnfinished(std::vector<Launch> &launches) {
-  const std::scoped_lock lock(logMutex_);
-  const std::uint64_t unfinished = launchCount_ - finishedCount_;
-  for (std::uint64_t age = std::min<std::uint64_t>(unfinished, log_.size()); age > 0; --age)
-    launches.push_back(log_[(launchCount_ - age) % log_.size()]);
+  const std::uint64_t finished = finishedCount_, count = launchCount_, unfinished = count - finished;
+  for (std::uint64_t age = std::min<std::uint64_t>(unfinished, log_.size()); age > 0; --age) {
+    const LoggedLaunch &logged = log_[(count - age) % log_.size()];
+    launches.push_back(
+        {logged.kernel, {logged.global[0], logged.global[1], logged.global[2]}, logged.dimensions});
+  }
   return unfinished;
 }
 

@@ -31,21 +31,33 @@ public:
   /// Like wait(), for a destructor: it does not throw, and does not poll for work that comes after the call.
   void settle() noexcept;
 
+  /// Only one thread at a time submits to a stream, so a launch need not pay for a lock here.
   void noteLaunch(const Launch &launch) {
-    const std::scoped_lock lock(logMutex_);
-    log_[launchCount_++ % log_.size()] = launch;
+    using std::memory_order_relaxed;
+    const std::uint64_t count = launchCount_.load(memory_order_relaxed);
+    LoggedLaunch &logged = log_[count % log_.size()];
+    logged.kernel.store(launch.kernel, std::memory_order_release);
+    logged.dimensions.store(launch.dimensions, memory_order_relaxed);
+    for (unsigned dimension = 0; dimension < 3; ++dimension)
+      logged.global[dimension].store(launch.global[dimension], memory_order_relaxed);
+    launchCount_.store(count + 1, std::memory_order_release);
   }
   /// Appends the latest launches that are not known to have finished, and returns how many there are in all.
   std::uint64_t listUnfinished(std::vector<Launch> &launches);
 
 private:
+  struct LoggedLaunch {
+    std::atomic<const std::string *> kernel;
+    std::array<std::atomic<std::uint64_t>, 3> global;
+    std::atomic<unsigned> dimensions;
+  };
+
   Device &device_;
   cuda::Stream handle_ = nullptr;
   bool isOwned_ = true;
 
-  std::mutex logMutex_;
-  std::array<Launch, 8> log_{};
-  std::uint64_t launchCount_ = 0, finishedCount_ = 0;
+  std::array<LoggedLaunch, 8> log_{};
+  std::atomic<std::uint64_t> launchCount_{0}, finishedCount_{0};
 };
 
 } // namespace clptx::core

@@ -24,8 +24,11 @@ private:
   template <class Size> static constexpr std::uint64_t checked(Size size) {
     if constexpr (std::signed_integral<Size>)
       if (size < 0)
-        throw Error(Error::Code::InvalidRange, "a size or offset is negative: " + std::to_string(size));
+        failNegative(size);
     return static_cast<std::uint64_t>(size);
+  }
+  [[noreturn]] static void failNegative(long long size) {
+    throw Error(Error::Code::InvalidRange, "a size or offset is negative: " + std::to_string(size));
   }
 
   std::uint64_t sizes_[3] = {};
