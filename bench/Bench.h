@@ -47,13 +47,10 @@ struct Suite {
 std::string prefixFile(const std::string &path);
 std::string readFile(const std::string &path);
 
-struct ProcessCost {
-  double seconds = 0;
-  double peakMegabytes = 0;
-};
-
-/// Runs a program to its end. Throws if it fails.
-ProcessCost runProcess(const std::vector<std::string> &command);
+/// Runs a program to its end, and returns the seconds that took. Throws if it fails.
+double runProcess(const std::vector<std::string> &command);
+/// The same, but returns its peak resident memory.
+double peakMegabytesOf(const std::vector<std::string> &command);
 
 double median(std::vector<double> values);
 

@@ -28,6 +28,8 @@ constexpr Hint hints[] = {
      "'(atomic_(u?int|u?long|float|double|flag|fetch_[a-z_]+|(load|store)(_explicit)?)|"
      "memory_(order|scope)_[a-z_]+|work_group_[a-z_]+|get_(global|local)_linear_id|get_enqueued_local_size)'",
      "this needs -cl-std=CL2.0 or -cl-std=CL3.0; a .cl file is OpenCL C 1.2 by default"},
+    {"taking address of function is not allowed",
+     "OpenCL has no pointers to functions; in C++, pass a lambda"},
     {"kernel functions cannot be used in a template",
      "drop 'kernel', and make a kernel of the template with --instantiate='NAME=function<ARGS>'"},
 };
@@ -54,6 +56,8 @@ StringRef HintPrinter::hintFor(DiagnosticsEngine::Level level, StringRef message
   } else if (level == DiagnosticsEngine::Note) {
     if (message.starts_with("in instantiation of") && std::exchange(afterAddressSpaceError_, false))
       return addressSpaceHint;
+    if (message.contains("cannot bind reference in address space '__constant'"))
+      return "a reference cannot be to a __constant object; copy it with std::bit_cast<T>(object) from <bit>";
     if (Regex("deduced conflicting types.*__(global|local|constant|private|generic)").match(message))
       return addressSpaceHint;
   }

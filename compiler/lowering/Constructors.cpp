@@ -1,6 +1,7 @@
 #include "lowering/Constructors.h"
 
 #include "lowering/WorkItems.h"
+#include "support/IrWalks.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -9,15 +10,16 @@
 using namespace llvm;
 
 namespace clptx {
+namespace {
 
-void lowerConstructors(Program &program) {
-  Module &module = *program.module;
+/// In the order in which they run.
+std::multimap<uint64_t, Function *> takeConstructors(Module &module) {
   // Nothing runs when a module is unloaded.
   if (GlobalVariable *destructors = module.getNamedGlobal("llvm.global_dtors"))
     destructors->eraseFromParent();
   GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors");
   if (!list)
-    return;
+    return {};
 
   std::multimap<uint64_t, Function *> constructors;
   for (Value *row : list->getInitializer()->operand_values())
@@ -25,7 +27,53 @@ void lowerConstructors(Program &program) {
       constructors.emplace(cast<ConstantInt>(cast<Constant>(row)->getAggregateElement(0U))->getZExtValue(),
                            function);
   list->eraseFromParent();
-  if (constructors.empty())
+  return constructors;
+}
+
+/// Finds variables without whose initialisers the rest hold no cycle of pointers.
+class CycleFinder {
+public:
+  void visit(GlobalValue &global) {
+    auto *variable = dyn_cast<GlobalVariable>(&global);
+    if (!variable || !variable->hasInitializer())
+      return;
+    if (const auto [state, isNew] = isOpen_.try_emplace(variable, true); !isNew) {
+      if (state->second)
+        found.insert(variable);
+      return;
+    }
+    forEachGlobalIn(*variable->getInitializer(), [&](GlobalValue &inner) { visit(inner); });
+    isOpen_[variable] = false;
+  }
+
+  SmallSetVector<GlobalVariable *, 2> found;
+
+private:
+  DenseMap<GlobalVariable *, bool> isOpen_;
+};
+
+/// In PTX an initialiser names only earlier variables, so a linked table is copied into place.
+void initialiseAtRunTime(GlobalVariable &variable, IRBuilderBase &builder) {
+  Type *type = variable.getValueType();
+  auto *image = new GlobalVariable(*variable.getParent(), type, /*isConstant=*/true,
+                                   GlobalValue::InternalLinkage, variable.getInitializer(), "clptx$image",
+                                   nullptr, GlobalValue::NotThreadLocal, variable.getAddressSpace());
+  image->setAlignment(variable.getAlign());
+  variable.setInitializer(Constant::getNullValue(type));
+  variable.setConstant(false);
+  builder.CreateMemCpy(&variable, variable.getAlign(), image, image->getAlign(),
+                       variable.getDataLayout().getTypeAllocSize(type));
+}
+
+} // namespace
+
+void lowerConstructors(Program &program) {
+  Module &module = *program.module;
+  const std::multimap<uint64_t, Function *> constructors = takeConstructors(module);
+  CycleFinder cycles;
+  for (GlobalVariable &variable : module.globals())
+    cycles.visit(variable);
+  if (constructors.empty() && cycles.found.empty())
     return;
 
   IRBuilder<> builder(module.getContext());
@@ -33,6 +81,8 @@ void lowerConstructors(Program &program) {
                                      GlobalValue::ExternalLinkage, "clptx$construct", module);
   entry->setCallingConv(CallingConv::PTX_Kernel);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
+  for (GlobalVariable *variable : cycles.found)
+    initialiseAtRunTime(*variable, builder);
   for (Function *constructor : make_second_range(constructors)) {
     // Clang makes a kernel of each.
     constructor->setCallingConv(CallingConv::C);

@@ -38,14 +38,6 @@ std::string whyUndefined(const GlobalValue &value) {
          spelled(value);
 }
 
-void forEachGlobalIn(Value &value, function_ref<void(GlobalValue &)> visit) {
-  if (auto *global = dyn_cast<GlobalValue>(&value))
-    visit(*global);
-  else if (isa<ConstantExpr, ConstantAggregate>(value))
-    for (Value *operand : cast<User>(value).operands())
-      forEachGlobalIn(*operand, visit);
-}
-
 /// Empty if nothing is wrong with the instruction.
 std::string problemWith(Instruction &instruction) {
   if (queryOf(instruction) || hiddenArgOf(instruction) || calleeName(instruction) == "vprintf")

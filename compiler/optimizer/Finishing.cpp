@@ -1,5 +1,6 @@
 #include "optimizer/Finishing.h"
 
+#include "optimizer/Idioms.h"
 #include "optimizer/StridedLoops.h"
 #include "support/Program.h"
 
@@ -126,7 +127,8 @@ void finishFunction(Function &function, PassRunner &passes, function_ref<void()>
   // Half is the one type of which an instruction takes two.
   if (computesInHalf(function))
     passes.run(function, "slp-vectorizer");
-  passes.run(function, "infer-alignment,div-rem-pairs,simplifycfg");
+  restoreMultiplyAdds(function);
+  passes.run(function, "dce,infer-alignment,div-rem-pairs,simplifycfg");
 }
 
 } // namespace clptx

@@ -48,6 +48,14 @@ StringRef inlinePtx(const Instruction &instruction) {
                                      : StringRef();
 }
 
+void forEachGlobalIn(Value &value, function_ref<void(GlobalValue &)> visit) {
+  if (auto *global = dyn_cast<GlobalValue>(&value))
+    visit(*global);
+  else if (isa<ConstantExpr, ConstantAggregate>(value))
+    for (Value *operand : cast<User>(value).operands())
+      forEachGlobalIn(*operand, visit);
+}
+
 void replaceAndErase(Instruction &instruction, Value *replacement) {
   instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();

@@ -32,6 +32,9 @@ llvm::StringRef calleeName(const llvm::Value &value);
 /// Empty unless the instruction is inline PTX.
 llvm::StringRef inlinePtx(const llvm::Instruction &instruction);
 
+/// Visits the value if it is a global, or those in it if it is a constant.
+void forEachGlobalIn(llvm::Value &value, llvm::function_ref<void(llvm::GlobalValue &)> visit);
+
 void replaceAndErase(llvm::Instruction &instruction, llvm::Value *replacement);
 
 } // namespace clptx

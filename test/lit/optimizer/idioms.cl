@@ -1,5 +1,5 @@
 // RUN: %ptx %s | FileCheck %s
-// RUN: clptx %s && clptx-run float-idioms.manifest.json to_byte --global 6 in=[-3,0.9,254.9,255,1e9,nan] out=zeros:6 \
+// RUN: clptx %s && clptx-run idioms.manifest.json to_byte --global 6 in=[-3,0.9,254.9,255,1e9,nan] out=zeros:6 \
 // RUN:   --print out | grep 'out: 0 0 254 255 255 0'
 // RUN: %ptx %s -cl-fp32-correctly-rounded-divide-sqrt | not grep rsqrt
 // RUN: %ptx %s -cl-denorms-are-zero | grep 'add.*f16' | not grep ftz
@@ -23,3 +23,18 @@ kernel void roots(global float *x) {
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 kernel void halves(global half *x) { x[0] += x[1]; }
+
+// CHECK-LABEL: .entry chained(
+// CHECK: mad.lo
+// CHECK-NEXT: mad.lo
+// CHECK-NEXT: mad.lo
+// CHECK-NEXT: mad.lo
+// CHECK-NEXT: mad.lo
+kernel void chained(global int *values) {
+  int x = values[0], y = values[1];
+  for (int turn = 0; turn < 4; ++turn) {
+    x = y * x + y;
+    y = x * y + x;
+  }
+  values[0] = y;
+}

@@ -1,4 +1,4 @@
-#include "optimizer/FloatIdioms.h"
+#include "optimizer/Idioms.h"
 
 #include "support/IrWalks.h"
 
@@ -74,6 +74,20 @@ void shortenFloatIdioms(Function &function) {
     dropSubnormalScaling(*call);
   for (FPToUIInst *conversion : instructionsOfType<FPToUIInst>(function))
     dropClamp(*conversion);
+}
+
+void restoreMultiplyAdds(Function &function) {
+  for (BinaryOperator *outer : instructionsOfType<BinaryOperator>(function)) {
+    // With product = factor * term, (product + term) * factor is product * factor + product.
+    Value *factor = nullptr;
+    Value *term = nullptr;
+    Value *product = nullptr;
+    const auto known = m_CombineAnd(m_Value(product), m_c_Mul(m_Deferred(factor), m_Value(term)));
+    if (!match(outer, m_c_Mul(m_Value(factor), m_OneUse(m_c_Add(known, m_Deferred(term))))))
+      continue;
+    IRBuilder<> builder(outer);
+    replaceAndErase(*outer, builder.CreateAdd(builder.CreateMul(product, factor), product));
+  }
 }
 
 } // namespace clptx
