@@ -1,4 +1,5 @@
 #include "Bench.h"
+#include "Chart.h"
 #include "NvidiaOpenCl.h"
 
 #include <CLI/CLI.hpp>
@@ -17,6 +18,7 @@ struct Request {
   std::vector<std::string> only;
   std::vector<std::string> compilerOptions;
   std::string jsonPath;
+  std::string chartedPath;
   bool quick = false;
   bool noPeers = false;
 };
@@ -90,12 +92,17 @@ int main(int argc, char **argv) try {
       ->delimiter(',')
       ->allow_extra_args(false);
   app.add_option("--json", request.jsonPath, "Also write the results to this file");
+  app.add_option("--chart", request.chartedPath,
+                 "Measure nothing, but print an SVG chart of this file from --json");
   app.add_option("--option", request.compilerOptions, "An option for clptx; may be repeated")
       ->allow_extra_args(false);
   app.add_flag("--quick", request.quick, "Small sizes, to check the outputs; the simulator always uses them");
   app.add_flag("--no-peers", request.noPeers, "Measure clptx alone");
   CLI11_PARSE(app, argc, argv);
-  runSuites(request);
+  if (request.chartedPath.empty())
+    runSuites(request);
+  else
+    std::cout << drawChart(readFile(request.chartedPath));
 } catch (const std::exception &error) {
   std::cerr << "clptx-bench: error: " << error.what() << "\n";
   return 1;

@@ -28,7 +28,7 @@ class FastVariantMaker {
 public:
   FastVariantMaker(const manifest::Kernel &kernel, const Workbench &bench) : kernel_(kernel), bench_(bench) {}
 
-  std::optional<manifest::Variant> make(Function &entry) {
+  std::optional<manifest::Variant> make(Function &entry, bool mayMerge) {
     place_ = entry;
     if (entry.getInstructionCount() > maxInstructions) {
       bench_.diagnostics.remark(mergePass, place_,
@@ -41,7 +41,7 @@ public:
         bench_.passes.simplify(entry);
     }
     bool gains = !variant_.when.empty();
-    if (!bench_.options.mergeWorkItems || !merge(entry)) {
+    if (!mayMerge || !merge(entry)) {
       if (!bench_.options.launchVariants)
         return std::nullopt;
       lowerAsRegular(entry, kernel_, bench_);
@@ -164,8 +164,8 @@ private:
 } // namespace
 
 std::optional<manifest::Variant> makeFastVariant(Function &entry, const manifest::Kernel &kernel,
-                                                 const Workbench &bench) {
-  return FastVariantMaker(kernel, bench).make(entry);
+                                                 const Workbench &bench, bool mayMerge) {
+  return FastVariantMaker(kernel, bench).make(entry, mayMerge);
 }
 
 } // namespace clptx

@@ -30,6 +30,9 @@ constexpr unsigned maxLanesBesideWarp = 8;
 constexpr unsigned maxLanesAlongWarp = 4;
 /// With more, the threads at a border keep a picture of ordinary size waiting.
 constexpr unsigned maxLanes = 16;
+/// Of one access in all lanes. With more, a stencil that only moves memory slows down.
+constexpr uint64_t maxElementBytes = 32;
+constexpr unsigned maxCrossedLanes = 32;
 /// With up to this much for each thread, one access of a warp stays within two cache lines.
 constexpr uint64_t bytesAlongWarp = 8;
 constexpr uint64_t threadsToFillGpu = uint64_t{1} << 17;
@@ -152,11 +155,19 @@ private:
     offer(best, leastGainWithVectors);
   }
 
+  unsigned mostNeighbours() {
+    // Unrolling multiplies a loop's lanes again.
+    if (hasLoops_)
+      return maxLanes / 2;
+    const uint64_t stride = std::max<uint64_t>(along(warp_).widestStride(warp_).value_or(1), 1);
+    return std::clamp<uint64_t>(maxElementBytes / stride, 2, maxLanes);
+  }
+
   void tryBesideWarp(unsigned dimension) {
     if (!canMerge(along(dimension)))
       return;
     const std::optional<Choice> line =
-        lengthen(along(dimension), {.dimension = dimension}, maxLanesBesideWarp);
+        lengthen(along(dimension), {.dimension = dimension}, std::min(maxLanesBesideWarp, mostNeighbours()));
     const std::optional<Choice> tile =
         line && forcedAcross != 1 && canMerge(along(dimension, warp_)) ? widen(*line) : std::nullopt;
     offer(tile ? tile : line, leastGain);
@@ -177,7 +188,7 @@ private:
     // In a matrix product, rows of lanes share one operand and columns the other, wherever they lie.
     if (hasLoops_ && cost.mayRepeatLanes()) {
       const std::optional<Choice> crossed =
-          tileOf({.adjacent = false, .repeatsLanes = true, .width = 32}, maxLanesAlongWarp, maxLanes);
+          tileOf({.adjacent = false, .repeatsLanes = true, .width = 32}, maxLanesAlongWarp, maxCrossedLanes);
       if (crossed && (forcedLanes ? forcedLanes != 2 : crossed->cost * leastGainByCrossing < line.cost))
         return crossed;
     }
@@ -185,8 +196,7 @@ private:
     const uint64_t stride = along(warp_).widestStride(warp_).value_or(0);
     const unsigned across =
         stride ? std::min<uint64_t>(bit_floor(bytesAlongWarp / stride), maxLanesAlongWarp) : 0;
-    // Unrolling multiplies a loop's lanes again.
-    const std::optional<Choice> tile = tileOf({.width = 32}, across, hasLoops_ ? maxLanes / 2 : maxLanes);
+    const std::optional<Choice> tile = tileOf({.width = 32}, across, mostNeighbours());
     return tile && (forcedLanes || tile->burden() <= line.burden() * leastGainByDoubling) ? tile
                                                                                           : std::nullopt;
   }

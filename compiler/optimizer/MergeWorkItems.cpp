@@ -46,6 +46,11 @@ public:
     dropAliasScopes(interior);
     const ItemIds placeholders = findItemIds(entry_);
     const bool hasLoops = !analyses.getResult<LoopAnalysis>(interior).empty();
+    // Few threads run the old body. Unless it is one long loop, unrolling it would not repay the compile
+    // time.
+    for (Loop *loop : analyses.getResult<LoopAnalysis>(entry_).getLoopsInPreorder())
+      if (loop->getParentLoop())
+        loop->setLoopAlreadyUnrolled();
     BasicBlock *body = &entry_.getEntryBlock();
     const SmallVector<ReturnInst *> returns = instructionsOfType<ReturnInst>(entry_);
     BasicBlock *start = newBlock("start");

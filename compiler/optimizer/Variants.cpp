@@ -9,6 +9,7 @@
 #include "optimizer/Specialization.h"
 #include "support/IrWalks.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -61,13 +62,25 @@ private:
   void addFast(Function &source, const std::vector<Condition> &conditions) {
     if (!optimizes_ || !(bench_.options.mergeWorkItems || bench_.options.launchVariants))
       return;
-    Function &entry = copyOf(source, source.getName() + "$fast");
-    if (std::optional<manifest::Variant> variant = makeFastVariant(entry, kernel_, bench_)) {
+    const auto tryAdding = [&](StringRef suffix, bool mayMerge) {
+      Function &entry = copyOf(source, source.getName() + suffix);
+      std::optional<manifest::Variant> variant = makeFastVariant(entry, kernel_, bench_, mayMerge);
+      if (!variant) {
+        entry.eraseFromParent();
+        return false;
+      }
       variant->when.insert(variant->when.begin(), conditions.begin(), conditions.end());
       add(entry, std::move(*variant));
-    } else {
-      entry.eraseFromParent();
-    }
+      return true;
+    };
+    if (!tryAdding("$fast", bench_.options.mergeWorkItems))
+      return;
+    // A range too small to merge should still keep a loop's sums out of memory.
+    const manifest::Variant &fast = kernel_.variants.back();
+    if (fast.merge &&
+        any_of(fast.when, [](const Condition &c) { return c.kind == Condition::Kind::Disjoint; }) &&
+        !bench_.passes.analyses().getResult<LoopAnalysis>(source).empty())
+      tryAdding("$disjoint", false);
   }
 
   void addRegular(Function &entry, std::vector<Condition> conditions) {

@@ -30,7 +30,7 @@ kernel void clamped(global const uchar *in, global uchar *out, int width, int he
   out[y * width + x] = sum / 9;
 }
 
-// REMARK: each thread of 'product' does 4 x 4 work-items along dimensions 0 and 1
+// REMARK: each thread of 'product' does 4 x 8 work-items along dimensions 0 and 1
 kernel void product(global const float *a, global const float *b, global float *c, int n) {
   int column = get_global_id(0), row = get_global_id(1);
   float sum = 0;
@@ -44,6 +44,7 @@ kernel void unpacked(global float *x) { vstore4(2 * vload4(get_global_id(0), x),
 
 // REMARK: --specialize={{.*}}taps
 // REMARK: 'accumulate' has a variant for when no written buffer overlaps another: in, out
+// CHECK-LABEL: .entry accumulate$disjoint(
 kernel void accumulate(global const float *in, global float *out, int taps) {
   for (int tap = 0; tap < taps; ++tap)
     out[get_global_id(0)] += in[get_global_id(0) + tap];
