@@ -34,20 +34,33 @@ StringSet<> floatRegistersIn(ArrayRef<StringRef> statements) {
   return registers;
 }
 
-/// The register of a scalar store that drops some of its bits. Empty for any other statement.
-StringRef truncatedRegister(StringRef statement) {
-  const auto [opcode, operands] = partsOf(statement);
-  if ((!opcode.starts_with("st.") && !opcode.starts_with("sust.")) || opcode.contains(".v2") ||
-      opcode.contains(".v4") || opcode.contains(".v8"))
-    return {};
-  const StringRef value =
-      operands.rsplit(']').second.drop_until([](char c) { return c == '%'; }).take_while([](char c) {
-        return c == '%' || isAlnum(c);
-      });
-  for (const StringRef modifier : split(opcode, '.'))
-    if (unsigned bits = 0; modifier.find_first_of("bus") == 0 && to_integer(modifier.drop_front(), bits, 10))
-      return bits < bitsOfRegister(value) ? value : "";
-  return {};
+/// Of each element. Zero for what is not a store of bits or integers.
+unsigned bitsStoredBy(StringRef opcode) {
+  if (opcode.starts_with("st.") || opcode.starts_with("sust."))
+    for (const StringRef modifier : split(opcode, '.'))
+      if (unsigned bits = 0;
+          modifier.find_first_of("bus") == 0 && to_integer(modifier.drop_front(), bits, 10))
+        return bits;
+  return 0;
+}
+
+std::string withCopies(StringRef statement, unsigned storedBits, const StringSet<> &floats) {
+  const StringRef store = statement.ltrim(" \t{}");
+  std::string copies, changed;
+  std::size_t done = 0;
+  for (std::size_t at = store.rfind(']'); (at = store.find('%', at)) != StringRef::npos; ++at) {
+    const StringRef name = store.slice(at, store.find_if_not(isAlnum, at + 1));
+    const unsigned bits = bitsOfRegister(name);
+    if (bits <= storedBits || !floats.contains(name))
+      continue;
+    const std::string copy = "%bits" + std::to_string(at);
+    copies += formatv(".reg .b{0} {1}; mov.b{0} {1}, {2}; ", bits, copy, name);
+    changed += store.slice(done, at).str() + copy;
+    done = at + name.size();
+  }
+  if (copies.empty())
+    return statement.str();
+  return (statement.drop_back(store.size()) + "{ " + copies + changed + store.substr(done) + " }").str();
 }
 
 void appendFunction(std::string &out, StringRef text) {
@@ -58,16 +71,10 @@ void appendFunction(std::string &out, StringRef text) {
   }
   const StringSet<> floats = floatRegistersIn(statements);
   for (const StringRef statement : statements) {
-    const StringRef value = truncatedRegister(statement);
-    if (value.empty() || !floats.contains(value) || !statement.ends_with(";")) {
+    if (const unsigned bits = bitsStoredBy(partsOf(statement).first); bits != 0 && statement.ends_with(";"))
+      out += withCopies(statement, bits, floats);
+    else
       out += statement;
-      continue;
-    }
-    const StringRef store = statement.ltrim(" \t{}");
-    out += formatv("{0}{{ .reg .b{1} %bits; mov.b{1} %bits, {2}; {3}%bits{4} }",
-                   statement.drop_back(store.size()), bitsOfRegister(value), value,
-                   StringRef(store.begin(), value.begin() - store.begin()),
-                   StringRef(value.end(), store.end() - value.end()));
   }
 }
 

@@ -4,7 +4,7 @@
 
 // CHECK-LABEL: .entry lowBits(
 // CHECK: mul{{.*}}.f64 [[PRODUCT:%rd[0-9]+]]
-// CHECK-DAG: mov.b64 %bits, [[PRODUCT]]; st.global.b8 {{.*}}, %bits; }
+// CHECK-DAG: mov.b64 [[COPY:%bits[0-9]+]], [[PRODUCT]]; st.global.b8 {{.*}}, [[COPY]]; }
 // CHECK-DAG: {{^[[:space:]]*}}st.global.b8 {{.*}}, %rd
 kernel void lowBits(global double *in, global uchar *out) {
   const ulong bits = as_ulong(*in * 3);
@@ -13,7 +13,7 @@ kernel void lowBits(global double *in, global uchar *out) {
 }
 
 // CHECK-LABEL: .entry inlinePtx(
-// CHECK: mov.b32 %bits, {{.*}}; sust.b.1d.b8.zero {{.*}}, {%bits}; }
+// CHECK: sust.b.1d.v2.b8.zero {{.*}}, {%bits{{[0-9]+}}, %bits{{[0-9]+}}}; }
 kernel void inlinePtx(ulong surface, float x) {
-  asm volatile("{ sust.b.1d.b8.zero [%0, {0}], {%1}; }" ::"l"(surface), "r"(as_uint(x * 3)));
+  asm volatile("{ sust.b.1d.v2.b8.zero [%0, {0}], {%1, %2}; }" ::"l"(surface), "r"(as_uint(x * 3)), "r"(as_uint(x * 5)));
 }
