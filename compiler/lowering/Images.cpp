@@ -5,6 +5,7 @@
 #include "support/IrWalks.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <map>
@@ -69,7 +70,7 @@ public:
 private:
   using Pair = std::pair<Value *, Value *>;
 
-  /// Only choices that are made together can be followed together.
+  /// Choices that are made together are followed together, which needs fewer textures.
   Value *answerBoth(Instruction &image, Instruction &sampler) {
     auto *imagePhi = dyn_cast<PHINode>(&image);
     auto *samplerPhi = dyn_cast<PHINode>(&sampler);
@@ -81,7 +82,12 @@ private:
     if (isa<SelectInst>(image) && isa<SelectInst>(sampler) && image.getOperand(0) == sampler.getOperand(0))
       return distribute(image, {&image, &sampler},
                         [&](unsigned i) { return answer(image.getOperand(i), sampler.getOperand(i)); });
-    return fail();
+    // The later choice is among answers that the earlier one has given by then.
+    if (DominatorTree(*image.getFunction()).dominates(&sampler, &image))
+      return distribute(image, {&image, &sampler},
+                        [&](unsigned i) { return answer(image.getOperand(i), &sampler); });
+    return distribute(sampler, {&image, &sampler},
+                      [&](unsigned i) { return answer(&image, sampler.getOperand(i)); });
   }
 
   Value *distribute(Instruction &choice, Pair key, function_ref<Value *(unsigned)> answerOperand) {

@@ -4,7 +4,8 @@ add_dependencies(launcher-test clptx-run)
 clptx_add_test_data(cli data/format1.job.json data/kernels.cl)
 
 set(docs ${PROJECT_SOURCE_DIR}/docs)
-clptx_add_test_data(manual ${docs}/launcher.md ${docs}/manifest.md)
+file(GLOB pages ${docs}/*.md)
+clptx_add_test_data(manual ${pages} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/kernels/pyopencl/horner.py)
 # The C++ blocks of the runtime's page, as one function's body.
 add_custom_command(OUTPUT RuntimePage.inc DEPENDS ${docs}/runtime.md VERBATIM
                    COMMAND sed -n -e "/^```cpp/,/^```/!d" -e "/^```/d" -e "w RuntimePage.inc" ${docs}/runtime.md)

@@ -37,6 +37,19 @@ int followPage(const std::string &name) {
 TEST(Manual, TheLaunchersPage) { EXPECT_GT(followPage("launcher.md"), 0); }
 TEST(Manual, TheManifestsPage) { EXPECT_GT(followPage("manifest.md"), 0); }
 
+TEST(Manual, TheCompilersPages) {
+  for (const char *page : {"README.md", "tutorial.md", "compiler.md", "language.md", "optimiser.md"})
+    EXPECT_GT(followPage(page), 0) << page;
+}
+
+TEST(Manual, ShowsTheExamplesFilesAsTheyAre) {
+  for (const std::string file : {"blur.clcpp", "main.cpp", "CMakeLists.txt"})
+    EXPECT_TRUE(contains(readFile(sharedFile("test/manual/tutorial.md")),
+                         readFile(sharedFile("clptx/examples/tutorial/" + file))));
+  const std::string python = readFile(sharedFile("test/manual/horner.py"));
+  EXPECT_TRUE(contains(readFile(sharedFile("test/manual/README.md")), python.substr(python.find("import"))));
+}
+
 TEST(Manual, TheRuntimesPage) {
 #undef assert
 #define assert(condition) EXPECT_TRUE(condition)
