@@ -1,6 +1,7 @@
 // One piece of memory that kernels can address, of any of OpenCL's kinds.
 #pragma once
 
+#include "core/DestructorCallbacks.h"
 #include "core/Device.h"
 
 #include <clptx/svm.hpp>
@@ -37,11 +38,11 @@ public:
 
   /// Coarse SVM is the host's while this is set.
   std::atomic<bool> isMapped{false};
+  /// Called after the memory is released.
+  DestructorCallbacks destructorCallbacks;
 
   /// Call it when the address goes to CUDA code, whose streams the runtime cannot wait for.
   void forbidReuse() { mayBeReused_ = false; }
-  /// Calls `callback` after the memory is released, the latest first.
-  void afterRelease(std::function<void()> callback);
 
 private:
   void allocateOnDevice();
@@ -65,7 +66,7 @@ private:
 
   std::mutex mutex_;
   /// Each step that succeeded adds its undoing, so a failure halfway leaks nothing.
-  std::vector<std::function<void()>> undo_, callbacks_;
+  std::vector<std::function<void()>> undo_;
 };
 
 } // namespace clptx::core

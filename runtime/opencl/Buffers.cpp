@@ -153,8 +153,8 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callbac
     // Commands in flight keep the allocation, and with it the user's memory, in use after the last release.
     const auto call = [=] { callback(memory, data); };
     if (memory->parent || memory->usesSvm)
-      memory->epitaph.add(call);
+      memory->destructorCallbacks.add(call);
     else
-      memory->allocation->afterRelease(call);
+      memory->allocation->destructorCallbacks.add(call);
   });
 }

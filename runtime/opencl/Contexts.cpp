@@ -72,6 +72,6 @@ cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK *call
   return guarded([&] {
     valid(context);
     require(callback, CL_INVALID_VALUE);
-    context->epitaph.add([=] { callback(context, data); });
+    context->destructorCallbacks.add([=] { callback(context, data); });
   });
 }

@@ -64,14 +64,4 @@ void Reply::withBytes(std::span<const std::byte> bytes) const {
     *size_ = bytes.size();
 }
 
-Epitaph::~Epitaph() {
-  for (; !callbacks_.empty(); callbacks_.pop_back())
-    callbacks_.back()();
-}
-
-void Epitaph::add(std::function<void()> callback) {
-  const std::scoped_lock lock(mutex_);
-  callbacks_.push_back(std::move(callback));
-}
-
 } // namespace clptx::opencl

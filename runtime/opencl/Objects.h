@@ -66,18 +66,6 @@ private:
   T *object_ = nullptr;
 };
 
-/// Calls its callbacks when it is destroyed, the latest first.
-class Epitaph {
-public:
-  Epitaph() = default;
-  ~Epitaph();
-  void add(std::function<void()> callback);
-
-private:
-  std::mutex mutex_;
-  std::vector<std::function<void()>> callbacks_;
-};
-
 } // namespace clptx::opencl
 
 // NOLINTBEGIN(bugprone-reserved-identifier): Khronos's headers name these.
@@ -99,7 +87,7 @@ struct _cl_context : clptx::opencl::Object<CL_INVALID_CONTEXT> {
   };
 
   /// First, so that it is destroyed last.
-  clptx::opencl::Epitaph epitaph;
+  clptx::core::DestructorCallbacks destructorCallbacks;
   cl_device_id device = nullptr;
   std::vector<cl_context_properties> properties;
   Notify notify = nullptr;
@@ -142,7 +130,7 @@ struct _cl_mem : clptx::opencl::Object<CL_INVALID_MEM_OBJECT> {
   /// The buffer behind a sub-buffer or a buffer image.
   clptx::opencl::Ref<_cl_mem> parent;
   /// For an object that shares its allocation.
-  clptx::opencl::Epitaph epitaph;
+  clptx::core::DestructorCallbacks destructorCallbacks;
   cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
   cl_mem_flags flags = 0;
   std::vector<cl_mem_properties> properties;
@@ -220,6 +208,9 @@ template <class T> cl_context contextOf(T *handle) { return isValid(handle) ? ha
 
 /// A list of devices that is either empty or all ours.
 void checkDeviceList(cl_uint count, const cl_device_id *devices);
+
+/// Checks the kernel and the index.
+const manifest::Arg &parameterOf(cl_kernel kernel, cl_uint index);
 
 /// Checks the flags of a new buffer or image against its host pointer, and adds the default access.
 cl_mem_flags checkedMemoryFlags(cl_mem_flags flags, const void *host);
