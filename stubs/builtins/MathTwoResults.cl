@@ -35,7 +35,7 @@ BUILTIN half frexp(half x, private int *exponent) { return (half)__nv_frexpf(x, 
 
 // libdevice gives 3 bits of the quotient, and OpenCL wants 7. Where 128 * y overflows, x is less than that.
 #define REMQUO(T)                                                                                            \
-  BUILTIN T remquo(T x, T y, private int *lowBits) {                                                         \
+  HELPER T divided(T x, T y, private int *lowBits) {                                                         \
     const T divisor = fabs(y), reduced = fmod(fabs(x), 128 * divisor), rest = remainder(reduced, divisor);   \
     const int count = rest == rest ? (int)rint(reduced / divisor - rest / divisor) & 127 : 0;                \
     *lowBits = signbit(x) == signbit(y) ? count : -count;                                                    \
@@ -43,6 +43,11 @@ BUILTIN half frexp(half x, private int *exponent) { return (half)__nv_frexpf(x, 
   }
 REMQUO(float);
 REMQUO(double);
+BUILTIN double remquo(double x, double y, private int *lowBits) { return divided(x, y, lowBits); }
+// Flushing what is left of x would lose the quotient.
+BUILTIN float remquo(float x, float y, private int *lowBits) {
+  return __clptx_flush_subnormals() ? (float)divided((double)x, (double)y, lowBits) : divided(x, y, lowBits);
+}
 BUILTIN half remquo(half x, half y, private int *lowBits) {
   return (half)remquo((float)x, (float)y, lowBits);
 }

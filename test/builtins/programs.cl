@@ -43,7 +43,7 @@ constant char *constant names[] = {"zero", "one", "two"};
 constant struct Link {
   constant struct Link *next;
   int value;
-} tail = {0, 10}, middle[] = {{0, 5}, {&tail, 100}}, chain[] = {{middle + 1, 1}};
+} chain[] = {{&chain[2], 1}, {0, 10}, {chain + 1, 100}};
 
 TEST(constantPointers) {
   int sum = 0;
@@ -96,6 +96,9 @@ TEST(lowBitsOfFloats) {
   ((volatile global uint *)memory)[1] = as_ulong(0x1p52 + (zero + 70000));
   CHECK(bytes[0] == 44 && bytes[1] == 1 && ((global uint *)memory)[1] == 70000);
 }
+
+// ptxas forgets to clear the bits above a half that was clamped between constants.
+TEST(bitsOfAClampedHalf) { CHECK(clz((uint)as_ushort(clamp((half)(zero + 9), 0.0h, 6.0h))) == 17); }
 
 TEST(inlinePtx) {
   uint low = 0xffffffff + zero, high = 1, mixed, lane;
