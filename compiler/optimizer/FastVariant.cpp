@@ -6,8 +6,10 @@
 #include "optimizer/MergeWorkItems.h"
 #include "optimizer/RegularRange.h"
 #include "support/Diagnostics.h"
+#include "support/IrWalks.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -23,6 +25,14 @@ constexpr StringRef factsPass = "launch-variants";
 /// In a longer kernel the gain is small and the compile time is not.
 constexpr unsigned maxInstructions = 3000;
 constexpr int leastSavedAddresses = 4;
+
+/// As with `int2` coordinates, which hide what neighbours share.
+bool computesIndicesInVectors(Function &function) {
+  return any_of(instructionsOfType<ExtractElementInst>(function), [](ExtractElementInst *element) {
+    return element->getType()->isIntegerTy(32) &&
+           isa<BinaryOperator, IntrinsicInst, SelectInst>(element->getVectorOperand());
+  });
+}
 
 class FastVariantMaker {
 public:
@@ -82,6 +92,8 @@ private:
     ValueToValueMapTy map;
     Function &trial = *CloneFunction(&entry, map);
     const Condition range = expressByGlobalIds(trial, kernel_);
+    if (computesIndicesInVectors(trial))
+      bench_.passes.run(trial, "scalarizer,early-cse");
     bench_.passes.run(trial, "instcombine<no-verify-fixpoint>");
     Function &interior = copyForInterior(trial);
     if (any_of(interior.getEntryBlock(), isRequirement))

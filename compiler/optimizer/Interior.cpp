@@ -35,7 +35,7 @@ bool reachesAddress(Instruction &root) {
   reached.insert(&root);
   for (size_t next = 0; next < reached.size(); ++next)
     for (User *user : reached[next]->users()) {
-      if (isa<GetElementPtrInst>(user))
+      if (isa<GetElementPtrInst, LoadInst>(user))
         return true;
       if (user->getType()->isIntegerTy())
         reached.insert(user);
@@ -89,9 +89,19 @@ private:
     return true;
   }
 
+  /// Going by how such tests are written: `x != e`, `x > 0`, `x < width - 1` or `x + 1 < width`.
+  bool failsOnlyAtEdge(const EdgeTest &test) const {
+    constexpr int64_t widestBorder = 16;
+    const APInt *constant = nullptr;
+    if (ICmpInst::isGT(test.predicate) || ICmpInst::isGE(test.predicate))
+      return match(test.edge, m_APInt(constant)) && constant->abs().ule(widestBorder);
+    return test.predicate == CmpInst::ICMP_NE || match(test.edge, m_Add(m_Value(), m_Negative())) ||
+           offsetFromId(*test.index, ids_)->offset > 0;
+  }
+
   /// For a clamped or mirrored index, the index itself.
   Value *valueInside(Instruction &instruction) {
-    if (!instruction.getType()->isIntegerTy() || !isa<IntrinsicInst, SelectInst>(instruction) ||
+    if (!instruction.getType()->isIntOrPtrTy() || !isa<IntrinsicInst, SelectInst>(instruction) ||
         !reachesAddress(instruction))
       return nullptr;
     if (auto *clamp = dyn_cast<MinMaxIntrinsic>(&instruction))
@@ -106,11 +116,18 @@ private:
       require({CmpInst::ICMP_SGE, index, Constant::getNullValue(index->getType())});
       return index;
     }
-    if (auto *select = dyn_cast<SelectInst>(&instruction);
-        select && isNearId(select->getTrueValue()) != isNearId(select->getFalseValue())) {
-      const bool side = isNearId(select->getTrueValue());
-      if (assume(select->getCondition(), side))
-        return side ? select->getTrueValue() : select->getFalseValue();
+    auto *select = dyn_cast<SelectInst>(&instruction);
+    if (!select)
+      return nullptr;
+    for (const bool side : {true, false}) {
+      Value *chosen = select->getOperand(side ? 1 : 2);
+      SmallVector<EdgeTest> tests;
+      if (tests_.collect(select->getCondition(), side, tests) &&
+          ((isNearId(chosen) && !isNearId(select->getOperand(side ? 2 : 1))) ||
+           all_of(tests, [&](const EdgeTest &test) { return failsOnlyAtEdge(test); }))) {
+        assume(select->getCondition(), side);
+        return chosen;
+      }
     }
     return nullptr;
   }

@@ -136,8 +136,9 @@ private:
         {"me", "me + $N", "me + $N * w + $N", "me + k", "me + k * w + $N", "(y + $N) * w + x + $N",
          "clamp((int)y + $N - 1, 0, h - 1) * w + clamp((int)x + k - 1, 0, w - 1)", "$u % 64",
          "max((int)y - $N, 0) * w + min((int)x + $N, w - 1)", "abs((int)$i - $N)",
-         "($i + $N < h ? $i + $N : n)", "(uint)me + 3u * w + (uint)-w",
-         "(uint)(me + 0x7ffffffeu) + 0x80000003u", "x * 3 + $N"}));
+         "($i < h - 1 ? me + 1 : me)", "($i == $N ? n : me + w)",
+         "clamp((int2)(x, y) + $N - 1, (int2)0, (int2)(w, h) - 1).s1", "($i + $N < h ? $i + $N : n)",
+         "(uint)me + 3u * w + (uint)-w", "(uint)(me + 0x7ffffffeu) + 0x80000003u", "x * 3 + $N"}));
   }
 
   string block() {
