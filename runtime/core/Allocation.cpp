@@ -3,6 +3,8 @@
 #include "core/Pages.h"
 #include "core/SpareMemory.h"
 
+#include <sys/mman.h>
+
 namespace clptx::core {
 namespace {
 
@@ -91,32 +93,27 @@ void Allocation::allocatePinned() {
   undo_.emplace_back([this] { device_.driver().cuMemFreeHost(hostView_); });
 }
 
-// This takes less than half as long as the driver's own allocation, which is of small pages.
-bool Allocation::pinHugePages() {
+// The driver's own allocation is of small pages.
+bool Allocation::pinLargePages() {
   const Driver &driver = device_.driver();
   if (size_ < largePageBytes || !driver.cuMemHostRegister)
     return false;
-  const std::size_t size = roundUp(size_, largePageBytes), reserved = size + largePageBytes;
-  std::byte *pages = mapPages(nullptr, reserved, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-  auto *start =
-      reinterpret_cast<std::byte *>(roundUp(reinterpret_cast<std::uintptr_t>(pages), largePageBytes));
-  madvise(start, size, MADV_HUGEPAGE);
-  // After a fork, a store could move the parent to pages that the device does not know.
-  madvise(start, size, MADV_DONTFORK);
-  if (driver.cuMemHostRegister(start, size, cuda::hostMemoryPortable) != Result::Success) {
-    munmap(pages, reserved);
+  const std::size_t size = roundUp(size_, largePageBytes);
+  std::byte *pages = mapLargePages(size, -1);
+  if (driver.cuMemHostRegister(pages, size, cuda::hostMemoryPortable) != Result::Success) {
+    munmap(pages, size);
     return false;
   }
-  hostView_ = start;
-  undo_.emplace_back([&driver, start, pages, reserved] {
-    driver.cuMemHostUnregister(start);
-    munmap(pages, reserved);
+  hostView_ = pages;
+  undo_.emplace_back([&driver, pages, size] {
+    driver.cuMemHostUnregister(pages);
+    munmap(pages, size);
   });
   return true;
 }
 
 void Allocation::allocateMirror() {
-  if (!pinHugePages())
+  if (!pinLargePages())
     allocatePinned();
 }
 

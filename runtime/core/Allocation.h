@@ -47,7 +47,7 @@ public:
 private:
   void allocateOnDevice();
   void allocatePinned();
-  bool pinHugePages();
+  bool pinLargePages();
   void allocateMirror();
   void allocatePinnedInPlace();
   void allocateManaged();

@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 
 add_library(clptx_core STATIC
   Allocation.cpp Device.cpp Event.cpp EventPool.cpp FaultReporter.cpp Image.cpp Kernel.cpp Launch.cpp
-  LaunchPlan.cpp LocalSize.cpp Program.cpp Queue.cpp SimulatorFault.cpp SpareMemory.cpp Staging.cpp Stream.cpp
-  Support.cpp SvmAllocation.cpp Threads.cpp Transfer.cpp
+  LaunchPlan.cpp LocalSize.cpp Pages.cpp Program.cpp Queue.cpp SimulatorFault.cpp SpareMemory.cpp Staging.cpp
+  Stream.cpp Support.cpp SvmAllocation.cpp Threads.cpp Transfer.cpp
   ../driver/Driver.cpp
   ../online/Archive.cpp ../online/CompileCache.cpp ../online/Compiler.cpp ../online/Dependencies.cpp
   ../online/Process.cpp)

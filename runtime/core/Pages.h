@@ -1,27 +1,20 @@
-// Host memory straight from the operating system.
+// Host memory straight from the operating system. Each of these throws OutOfMemory; munmap() undoes it.
 #pragma once
 
-#include "core/Support.h"
-
-#include <cerrno>
-#include <cstring>
-#include <sys/mman.h>
+#include <cstddef>
 
 namespace clptx::core {
 
 /// On the host and on a GPU, where it is the least that can be mapped at a chosen address.
 inline constexpr std::size_t largePageBytes = std::size_t{2} << 20;
 
-[[noreturn]] inline void failOnHost(std::size_t size) {
-  throw Error(Code::OutOfMemory,
-              "cannot allocate " + describeBytes(size) + " on the host: " + std::strerror(errno));
-}
+[[noreturn]] void failOnHost(std::size_t size);
 
-inline std::byte *mapPages(void *where, std::size_t size, int flags, int file) {
-  void *pages = mmap(where, size, PROT_READ | PROT_WRITE, flags, file, 0);
-  if (pages == MAP_FAILED)
-    failOnHost(size);
-  return static_cast<std::byte *>(pages);
-}
+/// Like mmap(), for reading and writing.
+std::byte *mapPages(void *where, std::size_t size, int flags, int file);
+
+/// Maps a new file, or private memory if `file` is -1, in large pages where the system has them. They are
+/// pinned in half the time, and copied faster. `size` is a whole number of small pages.
+std::byte *mapLargePages(std::size_t size, int file);
 
 } // namespace clptx::core

@@ -3,6 +3,7 @@
 #include "core/SpareMemory.h"
 #include "core/SvmRegistry.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace clptx::core {
@@ -76,7 +77,7 @@ void Allocation::allocateAtOneAddress() {
   } const file;
   if (file.descriptor < 0 || ftruncate(file.descriptor, static_cast<off_t>(hostSize)) != 0)
     failOnHost(hostSize);
-  transferView_ = mapPages(nullptr, hostSize, MAP_SHARED, file.descriptor);
+  transferView_ = mapLargePages(hostSize, file.descriptor);
   undo_.emplace_back([this, hostSize] { munmap(transferView_, hostSize); });
   // Unpinned pages work too, through staging.
   if (driver.cuMemHostRegister &&
