@@ -3,3 +3,5 @@ target_include_directories(examples-test PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 add_dependencies(examples-test clptx-bench clptx-example-convolution clptx-example-atomic_sum)
 set_tests_properties(examples-test.sim examples-test.gpu PROPERTIES ENVIRONMENT_MODIFICATION
                      "PATH=path_list_append:${CLPTX_CUDA_TOOLS};PATH=path_list_append:${LLVM_TOOLS_BINARY_DIR}")
+# The bare driver calls spell handles as void pointers, like users without cuda.h.
+target_compile_options(examples-test PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
