@@ -1,6 +1,6 @@
 #include "driver/CodeGenerator.h"
 
-#include "driver/NarrowStores.h"
+#include "driver/PtxasWorkarounds.h"
 #include "lowering/SupportChecks.h"
 #include "support/Failure.h"
 
@@ -98,7 +98,7 @@ std::string CodeGenerator::emitPtx() {
   passes.add(new TargetLibraryInfoWrapperPass(module_.getTargetTriple()));
   machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module_);
-  return protectNarrowStores(ptx);
+  return workAroundPtxas(ptx);
 }
 
 std::string CodeGenerator::printIr() {

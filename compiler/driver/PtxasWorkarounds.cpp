@@ -1,4 +1,4 @@
-#include "driver/NarrowStores.h"
+#include "driver/PtxasWorkarounds.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -44,8 +44,9 @@ unsigned bitsStoredBy(StringRef opcode) {
   return 0;
 }
 
-std::string withCopies(StringRef statement, unsigned storedBits, const StringSet<> &floats) {
-  const StringRef store = statement.ltrim(" \t{}");
+/// Given a register that a floating-point instruction wrote, a store of fewer bits converts the value to an
+/// integer instead of truncating its bits. A copy in between prevents that.
+std::string withCopies(StringRef store, unsigned storedBits, const StringSet<> &floats) {
   std::string copies, changed;
   std::size_t done = 0;
   for (std::size_t at = store.rfind(']'); (at = store.find('%', at)) != StringRef::npos; ++at) {
@@ -58,9 +59,17 @@ std::string withCopies(StringRef statement, unsigned storedBits, const StringSet
     changed += store.slice(done, at).str() + copy;
     done = at + name.size();
   }
-  if (copies.empty())
-    return statement.str();
-  return (statement.drop_back(store.size()) + "{ " + copies + changed + store.substr(done) + " }").str();
+  return copies.empty() ? store.str() : "{ " + copies + changed + store.substr(done).str() + " }";
+}
+
+/// After max.f16 and min.f16 with constants, the upper half of the register is taken for zero though it is
+/// not, which spoils the result's use as an integer. The packed form becomes the same machine instruction.
+std::string packedMinimum(StringRef operands) {
+  const auto [result, sources] = operands.drop_back().split(',');
+  const auto [a, b] = sources.split(',');
+  return formatv("{{ .reg .b32 %pair<2>; mov.b32 %pair0, {{{1}, {1}}; mov.b32 %pair1, {{{2}, {2}}; "
+                 "min.f16x2 %pair0, %pair0, %pair1; cvt.u16.u32 {0}, %pair0; }",
+                 result.trim(), a.trim(), b.trim());
 }
 
 void appendFunction(std::string &out, StringRef text) {
@@ -71,16 +80,21 @@ void appendFunction(std::string &out, StringRef text) {
   }
   const StringSet<> floats = floatRegistersIn(statements);
   for (const StringRef statement : statements) {
-    if (const unsigned bits = bitsStoredBy(partsOf(statement).first); bits != 0 && statement.ends_with(";"))
-      out += withCopies(statement, bits, floats);
+    const StringRef instruction = statement.ends_with(";") ? statement.ltrim(" \t{}") : "";
+    const auto [opcode, operands] = partsOf(instruction);
+    out += statement.drop_back(instruction.size());
+    if (const unsigned bits = bitsStoredBy(opcode))
+      out += withCopies(instruction, bits, floats);
+    else if (opcode == "min.f16" && !instruction.starts_with("@"))
+      out += packedMinimum(operands);
     else
-      out += statement;
+      out += instruction;
   }
 }
 
 } // namespace
 
-std::string protectNarrowStores(StringRef ptx) {
+std::string workAroundPtxas(StringRef ptx) {
   constexpr StringRef functionEnd = "\n\n}\n";
   std::string out;
   out.reserve(ptx.size());
