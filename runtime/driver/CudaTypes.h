@@ -165,7 +165,7 @@ struct ArrayDescriptor {
 
 enum class ResourceType : int { Array = 0, Linear = 2 };
 
-struct ResourceDescriptor {
+struct ResourceDescriptor { // NOLINT(bugprone-tagged-union-member-count): the driver's layout
   struct Linear {
     DevicePtr address;
     ArrayFormat format;
