@@ -99,8 +99,9 @@ TEST(Convolution, SpecialisedAndMergedOnALargePicture) {
       compileFile(example("convolution.cl"), {"--specialize=convolution_general:kernel_size=3,5"});
   checkGeneral(program);
   const Kernel kernel = program.kernel("convolution_general");
-  for (const int width : {2048, 2051}) {
-    const Job job(width, 1029, 3);
+  // Each picture ends at a whole vector, as the simulator demands.
+  for (const auto &[width, height] : {std::pair{2048, 1029}, {2051, 1040}}) {
+    const Job job(width, height, 3);
     EXPECT_EQ(kernel.entryFor(job.padded(), job.in, job.width, job.height, job.filter, job.size, job.out),
               "convolution_general$kernel_size_3$fast");
     kernel.launch(job.padded(), job.in, job.width, job.height, job.filter, job.size, job.out);
