@@ -17,3 +17,8 @@ if(CLPTX_BUILD_COMPILER)
   add_subdirectory(examples)
   add_subdirectory(package)
 endif()
+
+if(CLPTX_BUILD_COMPILER)
+  add_test(NAME corpus COMMAND ${PROJECT_SOURCE_DIR}/scripts/corpus --every 17)
+  set_tests_properties(corpus PROPERTIES LABELS corpus ENVIRONMENT CLPTX=$<TARGET_FILE:clptx>)
+endif()

@@ -195,7 +195,7 @@ private:
 
     const uint64_t stride = along(warp_).widestStride(warp_).value_or(0);
     const unsigned across =
-        stride ? std::min<uint64_t>(bit_floor(bytesAlongWarp / stride), maxLanesAlongWarp) : 0;
+        isPowerOf2_64(stride) ? std::min<uint64_t>(bytesAlongWarp / stride, maxLanesAlongWarp) : 0;
     const std::optional<Choice> tile = tileOf({.width = 32}, across, mostNeighbours());
     return tile && (forcedLanes || tile->burden() <= line.burden() * leastGainByDoubling) ? tile
                                                                                           : std::nullopt;
