@@ -35,6 +35,8 @@ ParameterType parameterTypeOf(const manifest::Arg &arg, const manifest::Manifest
   type.align = isValue ? arg.align : arg.pointeeAlign;
   if (type.builtin) {
     type.size = type.builtin->size();
+    type.isScalar = isValue && arg.size == type.builtin->scalarSize;
+    type.isPointerToScalars = arg.kind == ArgKind::Global || arg.kind == ArgKind::Constant;
     return type;
   }
   const auto layout = std::ranges::find(manifest.structs, arg.type, &manifest::Struct::name);
@@ -108,9 +110,15 @@ Entry Kernel::loadEntry(const Variant &variant) {
     device_.check(driver.cuFuncSetAttribute(entry.function, MaxDynamicSharedSizeBytes,
                                             static_cast<int>(limit - entry.staticSharedBytes)),
                   "raise a kernel's limit of local memory");
-  for (const Condition &condition : variant.when)
+  for (const Condition &condition : variant.when) {
     if (condition.kind == Condition::Kind::MinWorkItems)
       entry.minWorkItems = condition.value;
+    if (condition.kind == Condition::Kind::ArgEquals) {
+      entry.fixedArg = condition.args[0];
+      entry.fixedArgSize = description_.args[entry.fixedArg].size;
+      entry.fixedValue = condition.value;
+    }
+  }
   checkParameters(entry);
   device_.faults().addEntry(entry.function, description_, variant);
   return entry;

@@ -43,8 +43,11 @@ struct Entry {
   const manifest::Variant *variant = nullptr;
   cuda::Function function = nullptr;
   std::uint64_t maxThreads = 0, staticSharedBytes = 0, privateBytes = 0;
-  /// From the variant's conditions.
+  // The variant's conditions that most often rule it out, ready to be checked first.
   std::uint64_t minWorkItems = 0;
+  /// An ArgEquals; the size is zero if there is none.
+  std::uint32_t fixedArg = 0, fixedArgSize = 0;
+  std::uint64_t fixedValue = 0;
 };
 
 struct LaunchPlan {
@@ -71,6 +74,8 @@ struct ParameterType {
   bool isStruct = false;
   /// Of the value or the pointee. Zero if unknown.
   std::uint64_t size = 0, align = 0;
+  /// The parameter is one built-in scalar, or points to global or constant ones or their vectors.
+  bool isScalar = false, isPointerToScalars = false;
 };
 
 class Kernel {

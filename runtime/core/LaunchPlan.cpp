@@ -190,10 +190,11 @@ bool Kernel::canRun(const Entry &entry, const LaunchPlan &plan, std::span<const 
 }
 
 const Entry *Kernel::firstThatCanRun(const LaunchPlan &plan, std::span<const BoundArg> args) const {
-  // A launch's cost matters most where the range is small, so that is checked first.
   const std::uint64_t workItems = volumeOf(plan.range.global);
   for (const Entry &entry : entries_)
-    if (workItems >= entry.minWorkItems && canRun(entry, plan, args))
+    if (workItems >= entry.minWorkItems &&
+        (entry.fixedArgSize == 0 || bitsOf(args[entry.fixedArg], entry.fixedArgSize) == entry.fixedValue) &&
+        canRun(entry, plan, args))
       return &entry;
   return nullptr;
 }
