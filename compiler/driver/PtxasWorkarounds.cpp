@@ -72,6 +72,12 @@ std::string packedMinimum(StringRef operands) {
                  result.trim(), a.trim(), b.trim());
 }
 
+/// The result of abs is taken to fit the signed type, which that of the lowest value does not. A difference
+/// from zero costs the same.
+std::string absoluteDifference(StringRef opcode, StringRef operands) {
+  return ("sad" + opcode.drop_front(3) + operands.drop_back() + ", 0, 0;").str();
+}
+
 void appendFunction(std::string &out, StringRef text) {
   SmallVector<StringRef, 0> statements;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
@@ -87,6 +93,8 @@ void appendFunction(std::string &out, StringRef text) {
       out += withCopies(instruction, bits, floats);
     else if (opcode == "min.f16" && !instruction.starts_with("@"))
       out += packedMinimum(operands);
+    else if (is_contained({"abs.s16", "abs.s32", "abs.s64"}, opcode) && !instruction.starts_with("@"))
+      out += absoluteDifference(opcode, operands);
     else
       out += instruction;
   }

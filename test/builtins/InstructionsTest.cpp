@@ -37,7 +37,7 @@ const Lowering lowerings[] = {
     {"float", "native_recip(a)", "rcp.approx.f32"},
     {"float", "native_divide(a, b)", "div.approx.f32"},
     {"float2", "dot(a, b)", "mul fma.rn.f32"},
-    {"int", "abs(a)", "abs.s32"},
+    {"int", "abs(a)", "sad.s32"},
     {"uint", "abs_diff(a, b)", "sad.u32"},
     {"int", "add_sat(a, b)", "add.sat.s32"},
     {"int", "sub_sat(a, b)", "sub.sat.s32"},

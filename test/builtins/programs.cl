@@ -100,6 +100,12 @@ TEST(lowBitsOfFloats) {
 // ptxas forgets to clear the bits above a half that was clamped between constants.
 TEST(bitsOfAClampedHalf) { CHECK(clz((uint)as_ushort(clamp((half)(zero + 9), 0.0h, 6.0h))) == 17); }
 
+// ptxas takes these results for signed numbers that are never negative.
+TEST(absOfTheLowestValue) {
+  CHECK(convert_float(abs((short)(SHRT_MIN ^ zero))) == 0x1p15f && convert_float(abs(INT_MIN ^ zero)) == 0x1p31f);
+  CHECK(convert_ulong_sat(as_long(abs(LONG_MIN ^ zero))) == 0);
+}
+
 TEST(inlinePtx) {
   uint low = 0xffffffff + zero, high = 1, mixed, lane;
   asm("add.cc.u32 %0, %0, 1;\n\taddc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));
