@@ -22,7 +22,7 @@ std::unique_ptr<NvidiaOpenCl> NvidiaOpenCl::find() {
         clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr) == CL_SUCCESS &&
         std::string_view(name.data()) == "NVIDIA CUDA" &&
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS)
-      return std::unique_ptr<NvidiaOpenCl>(new NvidiaOpenCl(device));
+      return std::make_unique<NvidiaOpenCl>(device);
   }
   return nullptr;
 }

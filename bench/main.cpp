@@ -66,7 +66,7 @@ void runSuites(const Request &request) {
     std::cout << "NVIDIA's OpenCL is not compared.\n";
   if (bench.nvcc.empty())
     std::cout << "nvcc is not compared.\n";
-  std::cout << "Each row gives clptx's figure, then each peer's with clptx's gain over it." << std::endl;
+  std::cout << "Each row gives clptx's figure, then each peer's with clptx's gain over it.\n" << std::flush;
 
   for (const Suite &suite : Suite::all())
     if (request.suites.empty() || std::ranges::count(request.suites, suite.name)) {

@@ -85,6 +85,7 @@ void HostTypes::declare(const manifest::Struct &layout, const std::string &name,
   std::string checks =
       formatv("static_assert(sizeof({0}) == {1} && alignof({0}) == {2});\n", name, layout.size, layout.align);
   std::vector<std::string> names;
+  names.reserve(layout.fields.size());
   for (const manifest::Field &field : layout.fields)
     names.push_back(fieldNames.claim(field.name));
 

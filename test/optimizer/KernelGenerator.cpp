@@ -30,6 +30,7 @@ namespace {
 
 using std::string;
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long templates are split over lines.
 /// Fills in templates. In them `$X` stands for something of the kind X, chosen anew each time.
 class Generator {
 public:
@@ -210,6 +211,7 @@ private:
   int depth_ = 0;
   int loops_ = 0;
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 } // namespace
 

@@ -64,7 +64,7 @@ struct Outcome {
 
 /// Its `bits` are empty if the launch would not run `entry`.
 Outcome runEntry(const Kernel &any, const std::string &entry, const Launch &launch) {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1); // NOLINT(bugprone-random-generator-seed): every entry gets the same data.
   const auto filled = [&]<class T>(std::size_t count, T step) {
     std::vector<T> host(count + launch.shift);
     for (T &element : host)
