@@ -153,7 +153,7 @@ private:
   std::string describeExpected() const {
     const bool showsLayout =
         type_.isStruct || (!isArithmetic(given_.type) && type_.size && given_.kind <= Kind::Svm);
-    const std::string type =
+    std::string type =
         arg_.type + (showsLayout ? describeLayout(type_.size, type_.align ? type_.align : type_.size) : "");
     switch (arg_.kind) {
     case ArgKind::Value:

@@ -30,7 +30,7 @@ struct Internals {
   template <class Pointer> static const Pointer &nonEmpty(const Pointer &pointer, const char *what) {
     if (!pointer)
       throw Error(Code::InvalidArgument, std::string("the ") + what + " is empty or was moved from");
-    return pointer;
+    return pointer; // NOLINT(bugprone-return-const-ref-from-parameter): always a handle's member
   }
 
   static View viewOf(const BufferBase &buffer) {

@@ -4,6 +4,7 @@
 #include "core/SvmRegistry.h"
 
 #include <sys/mman.h>
+#include <tuple>
 #include <unistd.h>
 
 namespace clptx::core {
@@ -87,7 +88,8 @@ void Allocation::allocateAtOneAddress() {
                        file.descriptor);
   // The range goes back to the driver as it came: reserved.
   undo_.emplace_back([this, hostSize] {
-    mmap(hostView_, hostSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    std::ignore =
+        mmap(hostView_, hostSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
   });
 }
 

@@ -128,7 +128,7 @@ enum class MemoryType : int { Host = 1, Device = 2, Array = 3 };
 /// One end of a Memcpy3d. For a layered array, z is the layer.
 struct MemcpyEnd {
   std::size_t xInBytes, y, z, level;
-  MemoryType memoryType;
+  MemoryType memoryType = MemoryType::Host;
   void *host;
   DevicePtr device;
   Array array;

@@ -79,6 +79,7 @@ std::string extensionText() {
 }
 
 // Each of these answers its own group of queries, and returns false for the others.
+// NOLINTBEGIN(bugprone-branch-clone): CL_TRUE and the number 1 only look alike.
 
 bool answerIdentity(core::Device &device, cl_device_info name, const Reply &reply) {
   const bool isSimulator = device.driver().isSimulator();
@@ -428,6 +429,8 @@ bool answerAbsent(core::Device &, cl_device_info name, const Reply &reply) {
   }
   return true;
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 } // namespace
 

@@ -24,7 +24,8 @@ constexpr const char *addSource =
 
 template <class T, class Query, class... Args> T ask(Query query, Args... args) {
   T answer{};
-  EXPECT_OK(query(args..., sizeof answer, &answer, nullptr)); // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  EXPECT_OK(query(args..., sizeof answer, static_cast<void *>(&answer), nullptr));
   return answer;
 }
 

@@ -148,6 +148,7 @@ TEST(Queue, ARawStreamCanBeWrapped) {
 
 TEST(Queue, ThreadsShareKernelsAndQueues) {
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (unsigned index = 0; index < 8; ++index) {
     threads.emplace_back([index] {
       const Queue queue = index % 2 ? device().queue() : device().createQueue();

@@ -115,8 +115,11 @@ std::string plainDataOf(const Header &header) {
       for (std::size_t axis = index.size(); axis-- > 0;)
         source = source * header.shape[axis] + index[axis];
       header.data.copy(data.data() + offset, itemSize, source * itemSize);
-      for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == header.shape[axis];)
+      for (std::size_t axis = index.size(); axis-- > 0;) {
+        if (++index[axis] < header.shape[axis])
+          break;
         index[axis] = 0;
+      }
     }
   }
   if (header.isBigEndian)

@@ -1,4 +1,13 @@
 /* The one copy of stb's picture codecs. */
+#include <string.h>
+
+/* For a PNG whose first data chunk is empty, stb copies no bytes to a null pointer, which C forbids. */
+static void *copyIfAny(void *to, const void *from, size_t bytes) {
+  return bytes ? memcpy(to, from, bytes) : to;
+}
+#undef memcpy
+#define memcpy copyIfAny
+
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
 #define STBI_NO_STDIO
