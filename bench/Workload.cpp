@@ -45,7 +45,8 @@ std::vector<Extent> localSizesFor(const Workload &workload, std::size_t most) {
   if (workload.local.dimensions())
     return {workload.local};
   const std::vector<Extent> candidates[] = {{{64}, {128}, {256}, {512}, {1024}},
-                                            {{8, 32},
+                                            {{4, 64},
+                                             {8, 32},
                                              {16, 16},
                                              {32, 4},
                                              {32, 8},

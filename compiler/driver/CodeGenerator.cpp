@@ -28,30 +28,24 @@ unsigned ptxVersionFor(const manifest::Manifest &manifest, const Architecture &a
   return std::max(architecture.ptxVersion, large ? 81U : 0U);
 }
 
-// For tuning, through -mllvm. It is no part of the interface.
-cl::list<std::string> skippedPasses("clptx-skip-pass", cl::Hidden, cl::CommaSeparated);
-
-/// LLVM's code generator, less the passes that do not repay their time.
+/// LLVM's code generator. Its strength reduction takes time with the square of a function's length, so a
+/// module with a long function goes without.
 class BackEndPasses : public legacy::PassManager {
 public:
-  explicit BackEndPasses(const Module &module) : skipped_(skippedPasses.begin(), skippedPasses.end()) {
-    // This takes time with the square of a function's length.
-    constexpr unsigned longFunction = 4000;
-    if (any_of(module,
-               [](const Function &function) { return function.getInstructionCount() > longFunction; }))
-      skipped_.emplace_back("slsr");
-  }
+  explicit BackEndPasses(const Module &module)
+      : hasLongFunction_(
+            any_of(module, [](const Function &function) { return function.getInstructionCount() > 4000; })) {}
 
   void add(Pass *pass) override {
     const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
-    if (info && is_contained(skipped_, info->getPassArgument()))
+    if (hasLongFunction_ && info && info->getPassArgument() == "slsr")
       delete pass;
     else
       PassManager::add(pass);
   }
 
 private:
-  SmallVector<StringRef> skipped_;
+  bool hasLongFunction_;
 };
 
 } // namespace

@@ -105,14 +105,6 @@ std::optional<Query> queryOf(const Value &functionOrCall) {
                             queries);
 }
 
-std::optional<unsigned> dimensionOf(const Value &value, Query query) {
-  if (!isa<CallInst>(value) || queryOf(value) != query)
-    return std::nullopt;
-  const auto *dimension = dyn_cast<ConstantInt>(cast<CallInst>(value).getArgOperand(0));
-  return dimension && dimension->getZExtValue() < 3 ? std::optional<unsigned>(dimension->getZExtValue())
-                                                    : std::nullopt;
-}
-
 Value *createQuery(IRBuilderBase &builder, Query query, unsigned dimension) {
   return builder.CreateCall(&declare(*builder.GetInsertBlock()->getModule(), query),
                             builder.getInt32(dimension));

@@ -22,9 +22,6 @@ void declareQueries(llvm::Module &module);
 
 std::optional<Query> queryOf(const llvm::Value &functionOrCall);
 
-/// Empty unless `value` is that query with a constant dimension.
-std::optional<unsigned> dimensionOf(const llvm::Value &value, Query query);
-
 llvm::Value *createQuery(llvm::IRBuilderBase &builder, Query query, unsigned dimension);
 
 /// `meaning` gives a 64-bit value for a dimension of 0 to 2, or null to leave a query as it is.

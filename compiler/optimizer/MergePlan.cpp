@@ -189,6 +189,7 @@ private:
     if (hasLoops_ && cost.mayRepeatLanes()) {
       const std::optional<Choice> crossed =
           tileOf({.adjacent = false, .repeatsLanes = true, .width = 32}, maxLanesAlongWarp, maxCrossedLanes);
+      // Two forced lanes go on, so that tests reach both kinds of tile.
       if (crossed && (forcedLanes ? forcedLanes != 2 : crossed->cost * leastGainByCrossing < line.cost))
         return crossed;
     }
