@@ -124,6 +124,14 @@ TEST(Pictures, GiveTheChannelsThatTheElementHas) {
   EXPECT_EQ(decoded(FileKind::Pgm, "P2\r\n# note\r\n2 1 15\r\n3 15", "uchar"), "3 15");
 }
 
+TEST(Pictures, AJpegWithAnOversizedTableIsRefused) {
+  const std::string table = "\xFF\xC4\x00\x13\x00"s + std::string(16, '\xFE');
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, "\xFF\xD8" + table, "uchar"), "more than 256 codes"));
+  // The same bytes in a comment are no table.
+  EXPECT_TRUE(
+      contains(decoded(FileKind::Jpeg, "\xFF\xD8\xFF\xFE\x00\x17"s + table, "uchar"), "this is not a"));
+}
+
 TEST(Pictures, SixteenBitsAreKeptOrNarrowedWithoutLoss) {
   EXPECT_EQ(decoded(FileKind::Pgm, "P5 1 1 65535\n\1\2", "ushort"), "258");
   EXPECT_EQ(decoded(FileKind::Png, cli::writePng({2, 1, 1, 65535, {257, 65535}}), "uchar"), "1 255");

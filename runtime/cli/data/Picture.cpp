@@ -66,6 +66,32 @@ Picture readPgm(std::string_view file) {
   return picture;
 }
 
+// Before version 2.28, stb writes past its arrays for a Huffman table with more than 256 codes.
+void checkJpegTables(std::string_view file) {
+  constexpr unsigned huffmanTables = 0xC4, firstRestart = 0xD0, endOfImage = 0xD9;
+  const auto byteAt = [&](std::size_t offset) -> unsigned {
+    return offset < file.size() ? static_cast<unsigned char>(file[offset]) : 0;
+  };
+  for (std::size_t next = 0;
+       (next = file.find_first_not_of('\xFF', file.find('\xFF', next))) != std::string_view::npos;) {
+    const unsigned marker = byteAt(next++);
+    if (marker == endOfImage)
+      return;
+    if (marker == 0 || (marker >= firstRestart && marker < endOfImage))
+      continue;
+    const std::size_t end = next + (byteAt(next) << 8 | byteAt(next + 1));
+    for (std::size_t table = next + 2; marker == huffmanTables && table < end;) {
+      std::size_t codes = 0;
+      for (std::size_t length = 1; length <= 16; ++length)
+        codes += byteAt(table + length);
+      if (codes > 256)
+        throw Failure("the picture is damaged: a Huffman table has more than 256 codes");
+      table += 17 + codes;
+    }
+    next = end;
+  }
+}
+
 void appendBigEndian(std::string &bytes, std::uint32_t value, std::size_t size) {
   while (size-- > 0)
     bytes += static_cast<char>(value >> 8 * size);
@@ -86,6 +112,8 @@ void appendChunk(std::string &file, std::string_view type, std::string_view data
 Picture readPicture(std::string_view file) {
   if (file.starts_with("P2") || file.starts_with("P5"))
     return readPgm(file);
+  if (file.starts_with('\xFF'))
+    checkJpegTables(file);
   const auto *bytes = reinterpret_cast<const stbi_uc *>(file.begin());
   const int size = static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX));
   int width = 0, height = 0, channels = 0;
