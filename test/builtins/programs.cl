@@ -57,15 +57,32 @@ int interpret(constant uchar *program, int steps) {
   int stack[8] = {1, 2}, top = 1;
 again:
   switch (*program++ % 9) {
-  case 0: stack[++top] = 7; break;
-  case 1: stack[top] *= 3; // falls through
-  case 2: stack[top] += 1; break;
-  case 3: stack[top - 1] -= stack[top]; --top; break;
-  case 4: stack[top] = -stack[top] / 2; break;
-  case 5: stack[top] %= 4; break;
-  case 6: stack[top] <<= 33 + 0 * top; break;
-  case 7: stack[top] ^= stack[0]; break;
-  default: return 1000;
+  case 0:
+    stack[++top] = 7;
+    break;
+  case 1:
+    stack[top] *= 3; // falls through
+  case 2:
+    stack[top] += 1;
+    break;
+  case 3:
+    stack[top - 1] -= stack[top];
+    --top;
+    break;
+  case 4:
+    stack[top] = -stack[top] / 2;
+    break;
+  case 5:
+    stack[top] %= 4;
+    break;
+  case 6:
+    stack[top] <<= 33 + 0 * top;
+    break;
+  case 7:
+    stack[top] ^= stack[0];
+    break;
+  default:
+    return 1000;
   }
   if (--steps > 0)
     goto again;
@@ -79,13 +96,16 @@ TEST(groupInterprets) {
 
 TEST(wideAndNarrowArithmetic) {
   const long big = LONG_MIN + 5 + zero;
-  CHECK(big / 7 == -1317624576693539400 && big % (zero + 7) == -3 && (ulong)big / (zero + 10) == 922337203685477581);
+  CHECK(big / 7 == -1317624576693539400 && big % (zero + 7) == -3 &&
+        (ulong)big / (zero + 10) == 922337203685477581);
   const uchar4 bytes = (uchar4)(250, 3, 128, 0) + (uchar)(zero + 10);
-  CHECK(all(bytes / (uchar)3 == (uchar4)(1, 4, 46, 3)) && all((as_char4(bytes) >> (char)9) == (char4)(2, 6, -59, 5)));
+  CHECK(all(bytes / (uchar)3 == (uchar4)(1, 4, 46, 3)) &&
+        all((as_char4(bytes) >> (char)9) == (char4)(2, 6, -59, 5)));
   const ushort8 shorts = (ushort8)(zero + 300) * (ushort8)(1, 2, 3, 4, 300, 6, 7, 8);
   CHECK(shorts.odd.hi.x == 1800 && shorts.even.z == 24464 && !any(shorts == (ushort)0));
   const half3 halves = (half3)(1, 2, 3) / (half)(zero + 4) - (half3)(0.25f);
-  CHECK(all(halves == (half3)(0, 0.25f, 0.5f)) && (ulong)(halves.z * 4) == 2 && (float)(ULONG_MAX - zero) == 0x1p64f);
+  CHECK(all(halves == (half3)(0, 0.25f, 0.5f)) && (ulong)(halves.z * 4) == 2 &&
+        (float)(ULONG_MAX - zero) == 0x1p64f);
 }
 
 // ptxas turns a plain store of these into a conversion of the value.
@@ -102,7 +122,8 @@ TEST(bitsOfAClampedHalf) { CHECK(clz((uint)as_ushort(clamp((half)(zero + 9), 0.0
 
 // ptxas takes these results for signed numbers that are never negative.
 TEST(absOfTheLowestValue) {
-  CHECK(convert_float(abs((short)(SHRT_MIN ^ zero))) == 0x1p15f && convert_float(abs(INT_MIN ^ zero)) == 0x1p31f);
+  CHECK(convert_float(abs((short)(SHRT_MIN ^ zero))) == 0x1p15f &&
+        convert_float(abs(INT_MIN ^ zero)) == 0x1p31f);
   CHECK(convert_ulong_sat(as_long(abs(LONG_MIN ^ zero))) == 0);
 }
 
@@ -116,7 +137,9 @@ TEST(inlinePtx) {
   ulong joined;
   float larger;
   asm("{ .reg .b32 t; prmt.b32 t, %1, 0, 0x0123; mov.b64 %0, {t, %2}; }" : "=l"(joined) : "r"(mixed), "n"(9));
-  asm("{ .reg .pred p; setp.gt.f32 p, %1, 0f3F800000; selp.f32 %0, %1, 1.0, p; }" : "=f"(larger) : "f"(zero + 0.5f));
+  asm("{ .reg .pred p; setp.gt.f32 p, %1, 0f3F800000; selp.f32 %0, %1, 1.0, p; }"
+      : "=f"(larger)
+      : "f"(zero + 0.5f));
   asm volatile("st.global.cs.v2.u32 [%0 + 8], {%1, %2};" ::"l"(memory), "r"(high), "r"(mixed) : "memory");
   CHECK(joined == 0x900560012 && larger == 1 && ((global uint *)memory)[3] == mixed);
 }
@@ -162,8 +185,10 @@ TEST(groupSortsAndCounts) {
 TEST(groupPublishesToTheLast) {
   global atomic_uint *const finished = (global atomic_uint *)memory;
   global uint *const partial = (global uint *)(memory + 1);
-  const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
-  const uint groups = get_num_groups(0) * get_num_groups(1) * get_num_groups(2), items = work_group_reduce_add(1u);
+  const uint group =
+      (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+  const uint groups = get_num_groups(0) * get_num_groups(1) * get_num_groups(2),
+             items = work_group_reduce_add(1u);
   if (get_local_linear_id() != 0)
     return;
   partial[group] = items;

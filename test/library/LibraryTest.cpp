@@ -25,7 +25,8 @@ INSTANTIATE_TEST_SUITE_P(Files, Library,
 
 TEST(Headers, StandAloneWithoutWarningsAndSurviveUsersMacros) {
   for (const std::string header : {"algorithm",
-                                   "array","bit",
+                                   "array",
+                                   "bit",
                                    "cmath",
                                    "complex",
                                    "cstddef",
@@ -37,7 +38,9 @@ TEST(Headers, StandAloneWithoutWarningsAndSurviveUsersMacros) {
                                    "new",
                                    "numeric",
                                    "opencl_type_traits",
-                                   "span","stddef.h","stdint.h",
+                                   "span",
+                                   "stddef.h",
+                                   "stdint.h",
                                    "tuple",
                                    "type_traits",
                                    "utility",
@@ -67,13 +70,15 @@ TEST(Headers, NameWhatTheyRefuse) {
 
 TEST(ArrayDeathTest, AtTrapsOnABadIndex) {
   const auto readPastTheEnd = [] {
-    const Program program = compile("#include <array>\nkernel void k(global int *p, int i) { *p = std::array{1, 2}.at(i); }", cxx);
+    const Program program = compile(
+        "#include <array>\nkernel void k(global int *p, int i) { *p = std::array{1, 2}.at(i); }", cxx);
     const auto out = device().allocate<int>(1);
     program.kernel("k").launch({{1}}, out, 2);
     std::cerr << errorOf([&] { out.download(); });
     std::exit(0);
   };
-  EXPECT_EXIT(readPastTheEnd(), testing::ExitedWithCode(0), device().isSimulator() ? "work-item 0 trapped" : "faulted");
+  EXPECT_EXIT(readPastTheEnd(), testing::ExitedWithCode(0),
+              device().isSimulator() ? "work-item 0 trapped" : "faulted");
 }
 
 TEST(Manual, ExamplesCompile) {

@@ -121,7 +121,8 @@ TEST(NewerArchitectures, MixAndPackFloats) {
   const std::string ptx = kernelWith(R"(
     mov.b16 %h0, 0x4200; fma.rn.f32.f16 %r0, %h0, %h0, 0.5; sub.rn.f32.bf16 %r1, %h0, %r0;
     mov.b64 %d0, {%r0, %r1}; add.rn.f32x2 %d0, %d0, %d0; st.global.b64 [%a], %d0;)");
-  EXPECT_EQ(RawDevice::simulator().run(ptx, {}, Words(2)), (Words{std::bit_cast<std::uint32_t>(19.0F), std::bit_cast<std::uint32_t>(45.0F)}));
+  EXPECT_EQ(RawDevice::simulator().run(ptx, {}, Words(2)),
+            (Words{std::bit_cast<std::uint32_t>(19.0F), std::bit_cast<std::uint32_t>(45.0F)}));
 }
 
 TEST_F(Execution, DynamicStackAllocation) {

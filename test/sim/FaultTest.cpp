@@ -203,7 +203,8 @@ TEST_F(Faults, IntegerCoordinateOnAOneDimensionalArray) {
   must(device.cuTexObjectCreate(&texture, &resource, &sampling, nullptr));
   b = texture;
   EXPECT_FALSE(faultOf("tex.1d.v4.f32.f32 {%r0, %r1, %r2, %r3}, [%b, {%t}];"));
-  EXPECT_EQ(faultOf("tex.1d.v4.f32.s32 {%r0, %r1, %r2, %r3}, [%b, {%t}];").value().kind, FaultKind::InvalidOperand);
+  EXPECT_EQ(faultOf("tex.1d.v4.f32.s32 {%r0, %r1, %r2, %r3}, [%b, {%t}];").value().kind,
+            FaultKind::InvalidOperand);
 }
 
 TEST_F(Faults, AFaultSticksUntilItIsCleared) {

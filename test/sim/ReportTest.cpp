@@ -14,11 +14,13 @@ const Mistake mistakes[] = {
     {"out[i] = in[i + 1];",
      "k: out of bounds: work-item 63 reads 4 bytes at offset 256 of argument 0 ('in'), which has 256 bytes"},
     {"out[i * n * 4000] = 1;", "work-item 1 writes 4 bytes at offset 800000 of argument 1 ('out')"},
-    {"*(global int4 *)(out + 1) = n;", "misaligned access: work-item 0 writes 16 bytes at offset 4 of argument 1"},
+    {"*(global int4 *)(out + 1) = n;",
+     "misaligned access: work-item 0 writes 16 bytes at offset 4 of argument 1"},
     {"out[i] = table[n];", "reads 4 bytes at offset 200 of 'table', which has 16 bytes"},
     {"tile[i + 1] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[n];",
      "work-item 63 writes 4 bytes at offset 256 of 'tile', which has 256 bytes"},
-    {"tile[i] = i; out[i] = tile[i ^ 1];", "data race in local memory: work-item 0 reads 4 bytes at offset 4 of 'tile'"},
+    {"tile[i] = i; out[i] = tile[i ^ 1];",
+     "data race in local memory: work-item 0 reads 4 bytes at offset 4 of 'tile'"},
     {"if (i >= n) return; barrier(CLK_LOCAL_MEM_FENCE); out[i] = 1;",
      "only part of a group reaches a barrier: work-item 0 does, but work-item 50 does not"},
     {"while (atomic_cmpxchg(in, 0, 1)) {}", "deadlock: work-item 1 waits for ever"},
@@ -32,12 +34,16 @@ TEST_P(Reports, NameTheLineTheWorkItemAndTheObject) {
   const bool runsAway = std::string_view(GetParam().report).starts_with("the time limit");
   for (const std::string name : {"k.cl", "k.clcpp"}) {
     folder.write(name, "constant int table[] = {1, 5, 2, 9};\n"
-                       "kernel void k(global int *in, global int *out, int n) { local int tile[64]; int i = get_global_id(0);\n" +
+                       "kernel void k(global int *in, global int *out, int n) { local int tile[64]; int i = "
+                       "get_global_id(0);\n" +
                            std::string(GetParam().statement) + "\n}\n");
-    const RunResult compiled = run({prefixFile("bin/clptx"), "-g", "-fno-merge-work-items", name, "-o", "k.ptx"}, folder.path());
+    const RunResult compiled =
+        run({prefixFile("bin/clptx"), "-g", "-fno-merge-work-items", name, "-o", "k.ptx"}, folder.path());
     ASSERT_EQ(compiled.status, 0) << compiled.err;
-    const RunResult result = run({"env", runsAway ? "CLPTX_SIM_TIME_LIMIT=0.1" : "CLPTX_SIM_TIME_LIMIT=60", prefixFile("bin/clptx-run"), "k.manifest.json", "k", "--device=sim",
-                                  "--global=64", "--local=64", "in=zeros:64", "out=zeros:64", "n=50"}, folder.path());
+    const RunResult result = run({"env", runsAway ? "CLPTX_SIM_TIME_LIMIT=0.1" : "CLPTX_SIM_TIME_LIMIT=60",
+                                  prefixFile("bin/clptx-run"), "k.manifest.json", "k", "--device=sim",
+                                  "--global=64", "--local=64", "in=zeros:64", "out=zeros:64", "n=50"},
+                                 folder.path());
     EXPECT_EQ(result.status, 1);
     EXPECT_TRUE(contains(result.err, name + ":3:"));
     EXPECT_TRUE(contains(result.err, GetParam().report));
