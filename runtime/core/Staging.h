@@ -10,6 +10,8 @@ class Staging {
 public:
   /// Below this, waking the threads costs more than they gain.
   static constexpr std::size_t worthwhileBytes = std::size_t{2} << 20;
+  /// The driver's own uploads keep up for longer.
+  static constexpr std::size_t worthwhileUploadBytes = std::size_t{8} << 20;
 
   explicit Staging(Device &device);
   ~Staging();

@@ -54,7 +54,8 @@ void copyContiguous(Device &device, Stream &stream, const Place &to, const Place
   if (toHost && fromHost) {
     stream.wait();
     std::memmove(hostPointer(to), hostPointer(from), bytes);
-  } else if (bytes >= Staging::worthwhileBytes && isPageable(device, toHost ? to : from, bytes)) {
+  } else if (bytes >= (toHost ? Staging::worthwhileBytes : Staging::worthwhileUploadBytes) &&
+             isPageable(device, toHost ? to : from, bytes)) {
     stream.wait();
     if (toHost)
       device.staging().download(hostPointer(to), from.address, bytes);

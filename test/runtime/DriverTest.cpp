@@ -1,6 +1,7 @@
 // Runs the runtime over the simulator's driver table with some of its entries replaced.
 #include "api/Internals.h"
 #include "core/LocalSize.h"
+#include "core/Staging.h"
 #include "core/Transfer.h"
 #include "online/Compiler.h"
 #include "support/TestSupport.h"
@@ -134,7 +135,9 @@ bool useSharedMemory(const Device &device, const Kernel &add) {
 bool useImagesAndStaging(const Device &device, const Kernel &peek) {
   const Image image = device.createImage({.order = ChannelOrder::R, .channelType = ChannelType::Int32});
   image.upload(std::array{7});
-  const auto large = device.upload(std::vector<char>(2 << 20, 1), {Memory::Pinned});
+  const auto large = device.allocate<char>(core::Staging::worthwhileBytes, {Memory::Pinned});
+  const std::vector ones(large.size(), std::byte{1});
+  detail::Internals::coreOf(device).staging().upload(large.deviceAddress(), ones.data(), ones.size());
   const auto first = large.as<int>().slice(0, 1);
   peek.launch({{1}}, image, first);
   const std::vector<char> bytes = large.download();
