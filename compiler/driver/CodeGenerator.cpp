@@ -4,7 +4,9 @@
 #include "lowering/SupportChecks.h"
 #include "support/Failure.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -28,24 +30,46 @@ unsigned ptxVersionFor(const manifest::Manifest &manifest, const Architecture &a
   return std::max(architecture.ptxVersion, large ? 81U : 0U);
 }
 
-/// LLVM's code generator. Its strength reduction takes time with the square of a function's length, so a
-/// module with a long function goes without.
+bool isLong(const Function &function) { return function.getInstructionCount() > 4000; }
+
+/// As opposed to the short, straight inner loop of a window, from which strength reduction gains nothing.
+bool hasMainLoop(Function &function) {
+  if (function.isDeclaration())
+    return false;
+  const LoopInfo loops((DominatorTree(function)));
+  const auto synchronises = [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &i) {
+      return isa<CallInst>(i) && cast<CallInst>(i).isConvergent() && !cast<CallInst>(i).isInlineAsm();
+    });
+  };
+  return any_of(loops.getLoopsInPreorder(), [&](const Loop *loop) {
+    return loop->isInnermost() && (loop->isOutermost() || loop->getNumBlocks() > 1 ||
+                                   any_of(loop->getParentLoop()->blocks(), synchronises));
+  });
+}
+
+/// LLVM's code generator, less the passes that would not repay their time on this module.
 class BackEndPasses : public legacy::PassManager {
 public:
-  explicit BackEndPasses(const Module &module)
-      : hasLongFunction_(
-            any_of(module, [](const Function &function) { return function.getInstructionCount() > 4000; })) {}
+  explicit BackEndPasses(Module &module) {
+    // This takes time with the square of a function's length.
+    if (any_of(module, isLong))
+      skipped_.push_back("slsr");
+    // This takes a third of a filter's compile.
+    if (none_of(module, hasMainLoop))
+      skipped_.append({"loop-reduce", "canon-freeze"});
+  }
 
   void add(Pass *pass) override {
     const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
-    if (hasLongFunction_ && info && info->getPassArgument() == "slsr")
+    if (info && is_contained(skipped_, info->getPassArgument()))
       delete pass;
     else
       PassManager::add(pass);
   }
 
 private:
-  bool hasLongFunction_;
+  SmallVector<StringRef> skipped_;
 };
 
 } // namespace

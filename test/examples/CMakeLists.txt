@@ -5,3 +5,4 @@ set_tests_properties(examples-test.sim examples-test.gpu PROPERTIES ENVIRONMENT_
                      "PATH=path_list_append:${CLPTX_CUDA_TOOLS};PATH=path_list_append:${LLVM_TOOLS_BINARY_DIR}")
 # The bare driver calls spell handles as void pointers, like users without cuda.h.
 target_compile_options(examples-test PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+clptx_add_test_data(manual ${PROJECT_SOURCE_DIR}/docs/results.json ${PROJECT_SOURCE_DIR}/docs/speed.svg)

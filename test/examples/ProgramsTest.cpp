@@ -35,5 +35,11 @@ TEST(Benchmark, EveryOutputIsRightAtSmallSizes) {
   EXPECT_TRUE(contains(readFile(folder / "results.json"), "convolution 7x7, static_for"));
 }
 
+TEST(Benchmark, TheManualsChartIsDrawnFromItsResults) {
+  const RunResult result =
+      run({prefixFile("bin/clptx-bench"), "--chart", sharedFile("test/manual/results.json")});
+  EXPECT_TRUE(result.out == readFile(sharedFile("test/manual/speed.svg"))) << result.err;
+}
+
 } // namespace
 } // namespace clptx::test
