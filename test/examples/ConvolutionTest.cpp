@@ -115,8 +115,8 @@ TEST(Convolution, InCudaByNvcc) {
 }
 
 TEST(Convolution, InCudaByClang) {
-  if (!checkCudaTwin({"clang-22", "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_75", "-nocudainc",
-                      "-nocudalib", "-O3", "-S"}))
+  if (!checkCudaTwin({"clang-22", "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_75",
+                      "--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", "-O3", "-S"}))
     GTEST_SKIP() << "skipped the twin from Clang, which is not installed";
 }
 
