@@ -20,7 +20,7 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CLPTX_WERROR}>:-Werror>)
 # GCC 12 sees overflows in its own std::string that are not there.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
 endif()
 # A precompiled header from a compiler cache must outlive a change of its inputs' dates.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
