@@ -6,7 +6,7 @@ build_packages=(
   libmpfr-dev libpolly-22-dev libstb-dev libzstd-dev lld-22 llvm-22-dev llvm-22-tools ninja-build nlohmann-json3-dev
   ocl-icd-opencl-dev opencl-c-headers python3 xz-utils zlib1g-dev
 )
-test_packages=(make meson pkg-config python3-jsonschema python3-pyopencl time)
+test_packages=(dpkg-dev file make meson pkg-config python3-jsonschema python3-pyopencl time)
 lint_packages=(clang-format-22 clang-tidy-22 mypy shellcheck)
 
 dependency_cache=${XDG_CACHE_HOME:-$HOME/.cache}/clptx-build
