@@ -1,6 +1,7 @@
 #include "Runners.h"
 
 #include "NvidiaOpenCl.h"
+#include "api/Entries.h"
 #include "manifest/Manifest.h"
 
 #include <filesystem>
@@ -33,7 +34,7 @@ public:
   void finish() override { queue_.finish(); }
   std::size_t maxGroupSize() const override { return kernel_.maxWorkGroupSize(); }
   std::string entry(const Extent &local) const override {
-    return kernel_.entryFor({workload_.global, local}, arguments_);
+    return detail::entryFor(kernel_, {workload_.global, local}, arguments_);
   }
 
   Bytes download(std::size_t operand) override {

@@ -40,7 +40,7 @@ set(cuda_roots $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${CUDAToolkit_ROOT} /usr/local/cu
 find_file(CLPTX_LIBDEVICE libdevice.10.bc PATHS ${cuda_roots} PATH_SUFFIXES nvvm/libdevice
           DOC "NVIDIA's libdevice.10.bc")
 if(NOT CLPTX_LIBDEVICE)
-  message(FATAL_ERROR "libdevice.10.bc was not found. Install a CUDA toolkit or conda-forge's cuda-nvvm-tools "
+  message(FATAL_ERROR "libdevice.10.bc was not found. Install a CUDA toolkit or conda-forge's cuda-nvcc-impl "
                       "(scripts/build does that), and pass -DCLPTX_LIBDEVICE=<the file>.")
 endif()
 # The tests look for ptxas and nvcc here too.

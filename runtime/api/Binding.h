@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/Internals.h"
+#include "core/ScratchArray.h"
 
 namespace clptx::detail {
 

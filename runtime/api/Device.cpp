@@ -5,6 +5,7 @@
 
 namespace clptx {
 
+using detail::BufferBase;
 using detail::Code;
 using detail::Internals;
 

@@ -10,6 +10,13 @@ namespace clptx::detail {
 
 using Code = Error::Code;
 
+inline void requireEqualSizes(const char *what, std::size_t deviceBytes, std::size_t hostBytes) {
+  if (deviceBytes != hostBytes)
+    throw Error(Code::InvalidArgument, std::string("the ") + what + " has " +
+                                           core::describeBytes(deviceBytes) + ", but the host's data has " +
+                                           core::describeBytes(hostBytes));
+}
+
 struct Internals {
   /// A buffer's part of its allocation.
   struct View {
@@ -53,6 +60,10 @@ struct Internals {
   static core::Queue &coreOf(const Queue &queue) { return *nonEmpty(queue.queue_, "queue"); }
   static core::Device &coreOf(const Device &device) { return nonEmpty(device.queue_, "device")->device(); }
   static int preferenceOf(const Kernel &kernel) { return kernel.preferred_; }
+  static Kernel withPreference(Kernel kernel, int entry) {
+    kernel.preferred_ = entry;
+    return kernel;
+  }
 
   static BufferBase makeBuffer(const Device &device, core::Allocation::Pointer allocation, Access access) {
     BufferBase buffer;

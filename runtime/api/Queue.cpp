@@ -1,4 +1,3 @@
-// Queues and events.
 #include "api/Binding.h"
 #include "core/Transfer.h"
 
@@ -6,6 +5,7 @@ namespace clptx {
 
 using core::Place;
 using core::Size3;
+using detail::BufferBase;
 using detail::Code;
 using detail::Internals;
 
@@ -109,27 +109,5 @@ void Queue::finish() const { Internals::coreOf(*this).finish(); }
 CUstream_st *Queue::cudaStream() const {
   return reinterpret_cast<CUstream_st *>(Internals::coreOf(*this).flush());
 }
-
-bool Event::isComplete() const {
-  const core::Event::State state = Internals::coreOf(*this)->poll();
-  if (state == core::Event::State::Failed)
-    wait();
-  return state == core::Event::State::Complete;
-}
-
-void Event::wait() const { Internals::coreOf(*this)->wait(); }
-
-double Event::secondsSince(const Event &start) const {
-  return Internals::coreOf(*this)->secondsSince(*Internals::coreOf(start));
-}
-
-HostEvent::HostEvent() { event_ = std::make_shared<core::Event>(); }
-
-HostEvent::~HostEvent() {
-  if (event_)
-    event_->complete();
-}
-
-void HostEvent::complete() const { Internals::coreOf(*this)->complete(); }
 
 } // namespace clptx

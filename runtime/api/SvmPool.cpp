@@ -1,5 +1,5 @@
 #include "api/Internals.h"
-#include "core/Transfer.h"
+#include "core/Mapping.h"
 
 #include <unordered_map>
 

@@ -1,5 +1,7 @@
 #include "cli/Measure.h"
 
+#include "api/Entries.h"
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -33,7 +35,7 @@ std::string describeSeconds(double seconds) {
 void benchmark(const Device &device, const Step &step) {
   const std::vector<Argument> arguments = step.arguments();
   const Range &range = step.launch->range;
-  const std::string &entry = step.kernel.entryFor(range, arguments);
+  const std::string &entry = detail::entryFor(step.kernel, range, arguments);
   const Timing timing = measure(device, 0.5, [&] { step.kernel.launch(range, arguments); });
   std::printf("%s: median %s, fastest %s, %zu runs of the entry %s on %s\n", step.kernel.name().c_str(),
               describeSeconds(timing.median).c_str(), describeSeconds(timing.fastest).c_str(), timing.runs,

@@ -7,6 +7,7 @@
 #include "manifest/Files.h"
 #include "manifest/JsonDocument.h"
 #include "manifest/Signature.h"
+#include "manifest/Wording.h"
 
 #include <algorithm>
 #include <cerrno>

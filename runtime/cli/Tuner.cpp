@@ -1,5 +1,6 @@
 #include "cli/Tuner.h"
 
+#include "api/Entries.h"
 #include "cli/Measure.h"
 #include "cli/Messages.h"
 #include "manifest/Tuning.h"
@@ -95,12 +96,14 @@ private:
     Extent local;
   };
 
+  Kernel kernelOf(const Candidate &candidate) const {
+    return detail::preferring(trial_.kernel, candidate.entry);
+  }
   Range rangeOf(const Candidate &candidate) const { return {range_.global, candidate.local, range_.offset}; }
 
   bool canRun(const Candidate &candidate) const {
     try {
-      return trial_.kernel.preferring(candidate.entry).entryFor(rangeOf(candidate), arguments_) ==
-             candidate.entry;
+      return detail::entryFor(kernelOf(candidate), rangeOf(candidate), arguments_) == candidate.entry;
     } catch (const Error &error) {
       if (error.code() != Error::Code::InvalidRange)
         throw;
@@ -110,15 +113,15 @@ private:
 
   /// Earlier results steer the kernel itself, but not one with a preference.
   std::string untunedEntry() const {
-    for (const std::string &entry : trial_.kernel.entries())
+    for (const std::string &entry : detail::entriesOf(trial_.kernel))
       if (canRun({entry, range_.local}))
         return entry;
-    return trial_.kernel.entryFor(range_, arguments_);
+    return detail::entryFor(trial_.kernel, range_, arguments_);
   }
 
   std::vector<Candidate> listCandidates() const {
     std::vector<Candidate> candidates;
-    for (const std::string &entry : trial_.kernel.entries()) {
+    for (const std::string &entry : detail::entriesOf(trial_.kernel)) {
       candidates.push_back({entry, range_.local});
       const bool isMerged = std::ranges::find(trial_.description->variants, entry, &manifest::Variant::entry)
                                 ->merge.has_value();
@@ -138,7 +141,7 @@ private:
   /// A hash for each buffer.
   std::vector<std::string> outputOf(const Candidate &candidate) const {
     restore();
-    trial_.kernel.preferring(candidate.entry).launch(rangeOf(candidate), arguments_);
+    kernelOf(candidate).launch(rangeOf(candidate), arguments_);
     std::vector<std::string> hashes;
     hashes.reserve(copies_.size());
     for (const auto &[original, copy] : copies_)
@@ -147,7 +150,7 @@ private:
   }
 
   double timeOf(const Candidate &candidate) const {
-    const Kernel kernel = trial_.kernel.preferring(candidate.entry);
+    const Kernel kernel = kernelOf(candidate);
     return measure(
                device_, secondsPerCandidate, [&] { kernel.launch(rangeOf(candidate), arguments_); },
                [&] { restore(); })

@@ -3,6 +3,7 @@
 
 #include "core/DestructorCallbacks.h"
 #include "core/Device.h"
+#include "core/Resource.h"
 
 #include <clptx/svm.hpp>
 

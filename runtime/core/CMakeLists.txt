@@ -3,9 +3,9 @@ find_package(Threads REQUIRED)
 
 add_library(clptx_core STATIC
   Allocation.cpp Device.cpp Event.cpp EventPool.cpp FaultReporter.cpp Image.cpp Kernel.cpp Launch.cpp
-  LaunchPlan.cpp LocalSize.cpp Pages.cpp Program.cpp Queue.cpp SimulatorFault.cpp SpareMemory.cpp Staging.cpp
-  Stream.cpp Support.cpp SvmAllocation.cpp Threads.cpp Transfer.cpp
-  ../driver/Driver.cpp
+  LaunchPlan.cpp LocalSize.cpp Mapping.cpp Pages.cpp PixelFormat.cpp Place.cpp Program.cpp Queue.cpp
+  SimulatorFault.cpp SpareMemory.cpp Staging.cpp Stream.cpp Support.cpp SvmAllocation.cpp Threads.cpp Transfer.cpp
+  ../driver/Driver.cpp ../driver/Prefix.cpp
   ../online/Archive.cpp ../online/CompileCache.cpp ../online/Compiler.cpp ../online/Dependencies.cpp
   ../online/Process.cpp)
 target_include_directories(clptx_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/../include)

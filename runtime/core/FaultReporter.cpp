@@ -7,9 +7,12 @@
 namespace clptx::core {
 
 bool isFault(cuda::Result result) {
-  const int code = static_cast<int>(result);
-  constexpr int others[] = {214, 220, 226, 700, 702, 710, 721, 810, 911};
-  return (code >= 714 && code <= 719) || std::ranges::count(others, code) != 0;
+  using enum cuda::Result;
+  constexpr cuda::Result faults[] = {
+      EccUncorrectable, NvlinkUncorrectable, Contained,          IllegalAddress,      LaunchTimeout,
+      Assert,           HardwareStackError,  IllegalInstruction, MisalignedAddress,   InvalidAddressSpace,
+      InvalidPc,        LaunchFailed,        TensorMemoryLeak,   MpsClientTerminated, ExternalDevice};
+  return std::ranges::count(faults, result) != 0;
 }
 
 const std::string &FaultReporter::intern(const std::string &name) {

@@ -1,76 +1,12 @@
 #include "core/Image.h"
 
+#include "core/PixelFormat.h"
 #include "core/SpareMemory.h"
 
 namespace clptx::core {
 namespace {
 
 constexpr std::uint32_t normalizedBit = 0x1, addressingMask = 0xE, nearestBit = 0x10, linearBit = 0x20;
-
-struct Channel {
-  cuda::ArrayFormat format;
-  std::size_t size;
-  bool isInteger;
-};
-
-Channel channelOf(ChannelType type) {
-  using cuda::ArrayFormat;
-  switch (type) {
-  case ChannelType::Snorm8:
-    return {ArrayFormat::Int8, 1, false};
-  case ChannelType::Snorm16:
-    return {ArrayFormat::Int16, 2, false};
-  case ChannelType::Unorm8:
-    return {ArrayFormat::Uint8, 1, false};
-  case ChannelType::Unorm16:
-    return {ArrayFormat::Uint16, 2, false};
-  case ChannelType::Int8:
-    return {ArrayFormat::Int8, 1, true};
-  case ChannelType::Int16:
-    return {ArrayFormat::Int16, 2, true};
-  case ChannelType::Int32:
-    return {ArrayFormat::Int32, 4, true};
-  case ChannelType::Uint8:
-    return {ArrayFormat::Uint8, 1, true};
-  case ChannelType::Uint16:
-    return {ArrayFormat::Uint16, 2, true};
-  case ChannelType::Uint32:
-    return {ArrayFormat::Uint32, 4, true};
-  case ChannelType::Half:
-    return {ArrayFormat::Half, 2, false};
-  case ChannelType::Float:
-    return {ArrayFormat::Float, 4, false};
-  }
-  return {ArrayFormat::Uint8, 0, false};
-}
-
-/// Zero where OpenCL has no such format.
-unsigned channelCountOf(ChannelOrder order, ChannelType type) {
-  const Channel channel = channelOf(type);
-  switch (order) {
-  case ChannelOrder::R:
-  case ChannelOrder::A:
-    return 1;
-  case ChannelOrder::Intensity:
-  case ChannelOrder::Luminance:
-    return channel.isInteger ? 0 : 1;
-  case ChannelOrder::Depth:
-    return type == ChannelType::Unorm16 || type == ChannelType::Float ? 1 : 0;
-  case ChannelOrder::Rg:
-  case ChannelOrder::Ra:
-    return 2;
-  case ChannelOrder::Rgba:
-    return 4;
-  case ChannelOrder::Bgra:
-  case ChannelOrder::Argb:
-  case ChannelOrder::Abgr:
-    return channel.size == 1 ? 4 : 0;
-  case ChannelOrder::Srgba:
-  case ChannelOrder::Sbgra:
-    return type == ChannelType::Unorm8 ? 4 : 0;
-  }
-  return 0;
-}
 
 cuda::AddressMode addressModeOf(std::uint32_t samplerBits) {
   using cuda::AddressMode;
@@ -87,10 +23,6 @@ cuda::AddressMode addressModeOf(std::uint32_t samplerBits) {
 }
 
 } // namespace
-
-std::size_t pixelSizeOf(ChannelOrder order, ChannelType type) {
-  return channelCountOf(order, type) * channelOf(type).size;
-}
 
 std::string_view openClNameOf(ImageType type) {
   constexpr std::string_view names[] = {"image1d_t", "image1d_array_t", "image1d_buffer_t",
@@ -136,8 +68,7 @@ Image::Image(Device &device, const ImageDescription &description, Allocation::Po
       pixelSize_(pixelSizeOf(description.order, description.channelType)), storage_(std::move(storage)) {
   if (pixelSize_ == 0)
     throw Error(Code::Unsupported, "OpenCL has no image format with this channel order and channel type");
-  if (description.order == ChannelOrder::Depth && description.type != ImageType::Image2d &&
-      description.type != ImageType::Image2dArray)
+  if (!canHaveOrder(description.type, description.order))
     throw Error(Code::Unsupported, "only 2D images and their arrays can be depth images");
   const Size3 limit = maxImageSize(device, description.type);
   for (unsigned dimension = 0; dimension < 3; ++dimension)

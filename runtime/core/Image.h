@@ -7,8 +7,6 @@
 
 namespace clptx::core {
 
-/// Zero if the format is not supported.
-std::size_t pixelSizeOf(ChannelOrder order, ChannelType type);
 /// Such as "image2d_t".
 std::string_view openClNameOf(ImageType type);
 /// In pixels; the third size counts an array's images.

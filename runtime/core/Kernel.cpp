@@ -4,6 +4,7 @@
 #include "core/FaultReporter.h"
 #include "core/Image.h"
 #include "core/Program.h"
+#include "manifest/Wording.h"
 
 #include <algorithm>
 
@@ -146,10 +147,7 @@ void Kernel::checkParameters(const Entry &entry) const {
   if (actual == expected)
     return;
   const auto listOf = [](const std::vector<std::size_t> &sizes) {
-    std::string text;
-    for (const std::size_t size : sizes)
-      text += (text.empty() ? "" : ", ") + std::to_string(size);
-    return "(" + text + ")";
+    return "(" + manifest::joined(sizes, [](std::size_t size) { return std::to_string(size); }) + ")";
   };
   program_.failMismatch("the parameters of '" + entry.variant->entry + "' take " + listOf(actual) +
                         " bytes, but the manifest says " + listOf(expected));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/Allocation.h"
+#include "core/Resource.h"
 #include "manifest/BuiltinType.h"
 #include "manifest/Tuning.h"
 

@@ -1,6 +1,7 @@
 // Turns a plan into calls of cuLaunchKernel.
 #include "core/Image.h"
 #include "core/Kernel.h"
+#include "core/ScratchArray.h"
 #include "core/Stream.h"
 
 namespace clptx::core {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/Kernel.h"
+#include "core/Resource.h"
 
 #include <unordered_map>
 

@@ -1,7 +1,6 @@
 #include "core/Transfer.h"
 
 #include "core/Staging.h"
-#include "core/SvmRegistry.h"
 
 #include <algorithm>
 #include <cstring>
@@ -28,13 +27,6 @@ bool isPageable(Device &device, const Place &place, std::size_t bytes) {
            type != 0;
   };
   return !isKnown(place.address) || !isKnown(place.address + bytes - 1);
-}
-
-void fillInPitches(Place &place, const Size3 &box) {
-  if (place.rowPitch == 0 || box[1] == 1)
-    place.rowPitch = box[0];
-  if (place.slicePitch == 0 || box[2] == 1)
-    place.slicePitch = place.rowPitch * box[1];
 }
 
 bool isContiguous(const Place &place, const Size3 &box) {
@@ -93,8 +85,8 @@ cuda::MemcpyEnd endOf(const Place &place) {
 }
 
 void copyBox(Device &device, Stream &stream, Place to, Place from, const Size3 &box) {
-  fillInPitches(to, box);
-  fillInPitches(from, box);
+  to.fillInPitches(box);
+  from.fillInPitches(box);
   if (isContiguous(to, box) && isContiguous(from, box)) {
     copyContiguous(device, stream, to, from, volumeOf(box));
     return;
@@ -156,78 +148,7 @@ void fillArray(Device &device, Stream &stream, const Place &to, std::span<const 
     copyBox(device, stream, movedBy(to, 0, index), Place::in(slice), {box[0], box[1], 1});
 }
 
-Place hostSideOf(const Allocation::Pointer &allocation, std::size_t offset) {
-  Place place;
-  place.owner = allocation;
-  place.address = reinterpret_cast<std::uint64_t>(allocation->transferView() + offset);
-  return place;
-}
-
 } // namespace
-
-Place Place::in(const Allocation::Pointer &allocation, std::size_t offset) {
-  Place place;
-  place.owner = allocation;
-  place.type = MemoryType::Device;
-  place.address = allocation->address() + offset;
-  return place;
-}
-
-Place Place::in(const std::shared_ptr<Image> &image, const Size3 &origin) {
-  Place place;
-  place.owner = image;
-  place.type = image->array() ? MemoryType::Array : MemoryType::Device;
-  place.array = image->array();
-  place.arrayOrigin = {origin[0] * image->pixelSize(), origin[1], origin[2]};
-  place.address = image->array() ? 0 : image->parameter() + place.arrayOrigin[0];
-  return place;
-}
-
-Place Place::onHost(Device &device, const void *pointer) {
-  const auto address = reinterpret_cast<std::uint64_t>(pointer);
-  if (const Allocation::Pointer svm = device.svm().find(pointer))
-    return svm->isMirrored() ? hostSideOf(svm, address - svm->address()) : in(svm, address - svm->address());
-  Place place;
-  place.address = address;
-  return place;
-}
-
-Place Place::at(Device &device, const void *pointer) {
-  const Allocation::Pointer svm = device.svm().find(pointer);
-  const std::size_t offset = svm ? reinterpret_cast<std::uint64_t>(pointer) - svm->address() : 0;
-  return svm && !svm->isMapped ? in(svm, offset) : onHost(device, pointer);
-}
-
-Place Place::withPitches(std::size_t newRowPitch, std::size_t newSlicePitch, const Size3 &origin) const {
-  Place place = *this;
-  place.rowPitch = newRowPitch;
-  place.slicePitch = newSlicePitch;
-  place.address += origin[0] + origin[1] * newRowPitch + origin[2] * newSlicePitch;
-  return place;
-}
-
-bool overlap(Place a, Place b, const Size3 &box) {
-  if (volumeOf(box) == 0)
-    return false;
-  fillInPitches(a, box);
-  fillInPitches(b, box);
-  const auto rowStart = [&](const Place &place, std::uint64_t row) {
-    return place.address + row % box[1] * place.rowPitch + row / box[1] * place.slicePitch;
-  };
-  const std::uint64_t rows = box[1] * box[2];
-  if (rowStart(a, rows - 1) + box[0] <= b.address || rowStart(b, rows - 1) + box[0] <= a.address)
-    return false;
-  // Each box's rows ascend, so one pass over both finds any two that meet.
-  for (std::uint64_t rowOfA = 0, rowOfB = 0; rowOfA < rows && rowOfB < rows;) {
-    if (rowStart(a, rowOfA) + box[0] <= rowStart(b, rowOfB))
-      ++rowOfA;
-    else if (rowStart(b, rowOfB) + box[0] <= rowStart(a, rowOfA))
-      ++rowOfB;
-    else
-      return true;
-  }
-  return false;
-}
 
 void copy(Queue &queue, const Submission &submission, Place to, Place from, const Size3 &box) {
   const std::size_t bytes = volumeOf(box);
@@ -269,36 +190,6 @@ void fill(Queue &queue, const Submission &submission, Place to, std::span<const 
       stream.wait();
       repeat(pattern, hostPointer(to), box[0]);
     }
-  });
-}
-
-std::byte *map(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
-               std::size_t offset, std::size_t bytes, Access access) {
-  std::byte *host = allocation->hostView(bytes) + offset;
-  if (allocation->isMirrored() && access != Access::WriteOnly)
-    copy(queue, submission, hostSideOf(allocation, offset), Place::in(allocation, offset), {bytes, 1, 1});
-  else
-    prefetch(queue, submission, allocation, offset, bytes, /*toHost=*/true);
-  return host;
-}
-
-void unmap(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
-           std::size_t offset, std::size_t bytes, Access access) {
-  if (allocation->isMirrored() && access != Access::ReadOnly)
-    copy(queue, submission, Place::in(allocation, offset), hostSideOf(allocation, offset), {bytes, 1, 1});
-  else
-    prefetch(queue, submission, allocation, offset, bytes, /*toHost=*/false);
-}
-
-void prefetch(Queue &queue, const Submission &submission, const Allocation::Pointer &allocation,
-              std::size_t offset, std::size_t bytes, bool toHost) {
-  queue.enqueue(submission, [allocation, offset, bytes, toHost](Stream &stream) {
-    Device &device = allocation->device();
-    if (allocation->isManaged() && bytes != 0 && device.driver().cuMemPrefetchAsync)
-      device.check(device.driver().cuMemPrefetchAsync(allocation->address() + offset, bytes,
-                                                      toHost ? cuda::deviceCpu : device.handle(),
-                                                      stream.handle()),
-                   "move shared virtual memory");
   });
 }
 

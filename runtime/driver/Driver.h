@@ -23,8 +23,4 @@ struct Driver : cuda::DriverTable, sim::SimulatorTable {
   static const Driver &simulator();
 };
 
-/// The file `name` in `folder` ("bin" or "lib") of the prefix that this library is in, or else beside it.
-/// Empty if there is none.
-std::string findInPrefix(const std::string &folder, const std::string &name);
-
 } // namespace clptx::core

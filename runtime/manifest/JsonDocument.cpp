@@ -1,12 +1,12 @@
 #include "manifest/JsonDocument.h"
 
 #include "manifest/Manifest.h"
+#include "manifest/Wording.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -122,19 +122,6 @@ private:
   std::string path_, problem_;
   std::size_t position_ = 0;
 };
-
-std::size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const bool differs = (letter | 0x20) != (b[j - 1] | 0x20);
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + differs}));
-    }
-  }
-  return row.back();
-}
 
 } // namespace
 
@@ -269,11 +256,8 @@ void JsonValue::refuseKeysOtherThan(std::initializer_list<std::string_view> know
   for (const auto &[key, member] : members()) {
     if (std::ranges::find(known, key) != known.end())
       continue;
-    std::string hint = suggestionFor(key, {known.begin(), known.size()});
-    if (hint.empty())
-      for (std::string_view name : known)
-        hint.append(hint.empty() ? "; the keys are " : ", ").append(name);
-    member.fail("unknown key '" + key + "'" + hint);
+    const std::string hint = suggestionFor(key, {known.begin(), known.size()});
+    member.fail("unknown key '" + key + "'" + (hint.empty() ? "; the keys are " + joined(known) : hint));
   }
 }
 
@@ -286,21 +270,6 @@ void JsonValue::requireFormat(int newestKnown, std::string_view what) const {
 
 std::string quoteJson(std::string_view text) {
   return Json(std::string(text)).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string suggestionFor(std::string_view word, std::span<const std::string_view> known) {
-  constexpr std::size_t longestWord = 200;
-  if (word.size() > longestWord)
-    return {};
-  std::string_view best;
-  std::size_t bestDistance = std::min<std::size_t>(1 + word.size() / 2, 3 + word.size() / 8);
-  for (std::string_view candidate : known) {
-    if (const std::size_t distance = editDistance(word, candidate); distance < bestDistance) {
-      best = candidate;
-      bestDistance = distance;
-    }
-  }
-  return best.empty() ? "" : "; did you mean '" + std::string(best) + "'?";
 }
 
 } // namespace clptx::manifest

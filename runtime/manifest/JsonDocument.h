@@ -86,7 +86,4 @@ private:
 /// `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 std::string quoteJson(std::string_view text);
 
-/// "; did you mean 'x'?" if one of `known` is close to `word`, else nothing.
-std::string suggestionFor(std::string_view word, std::span<const std::string_view> known);
-
 } // namespace clptx::manifest

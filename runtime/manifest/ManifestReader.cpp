@@ -3,6 +3,7 @@
 #include "manifest/JsonDocument.h"
 #include "manifest/Manifest.h"
 #include "manifest/Spellings.h"
+#include "manifest/Wording.h"
 
 #include <algorithm>
 #include <bit>
@@ -24,10 +25,7 @@ std::optional<Enum> findName(const JsonValue &json, std::span<const std::string_
 template <class Enum> Enum readName(const JsonValue &json, std::span<const std::string_view> names) {
   if (const auto value = findName<Enum>(json, names))
     return *value;
-  std::string known;
-  for (std::string_view name : names)
-    known.append(known.empty() ? "" : ", ").append(name);
-  json.fail("'" + json.string() + "' is not one of " + known);
+  json.fail("'" + json.string() + "' is not one of " + joined(names));
 }
 
 void readAlignment(const JsonValue &json, std::string_view key, std::uint32_t &target) {

@@ -1,7 +1,7 @@
 #include "manifest/Signature.h"
 
-#include "manifest/JsonDocument.h"
 #include "manifest/Spellings.h"
+#include "manifest/Wording.h"
 
 namespace clptx::manifest {
 
@@ -17,21 +17,16 @@ std::string declarationOf(const Arg &arg) {
 }
 
 std::string signatureOf(const Kernel &kernel) {
-  std::string parameters;
-  for (const Arg &arg : kernel.args)
-    parameters += (parameters.empty() ? "" : ", ") + declarationOf(arg);
-  return kernel.name + "(" + parameters + ")";
+  return kernel.name + "(" + joined(kernel.args, declarationOf) + ")";
 }
 
 std::string describeUnknownKernel(const Manifest &manifest, std::string_view name) {
   std::vector<std::string_view> names;
-  std::string known;
-  for (const Kernel &kernel : manifest.kernels) {
+  names.reserve(manifest.kernels.size());
+  for (const Kernel &kernel : manifest.kernels)
     names.push_back(kernel.name);
-    known += (known.empty() ? "" : ", ") + kernel.name;
-  }
   return "has no kernel '" + std::string(name) + "'; " +
-         (known.empty() ? "it has none" : "its kernels are " + known) + suggestionFor(name, names);
+         (names.empty() ? "it has none" : "its kernels are " + joined(names)) + suggestionFor(name, names);
 }
 
 } // namespace clptx::manifest

@@ -50,11 +50,22 @@ std::size_t cacheLimit() {
   return multiplySaturating(mebibytes, 1 << 20);
 }
 
-std::string stateOf(const std::string &path) {
+std::optional<std::string> contentOf(const std::string &path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-    return "absent";
-  return manifest::hashOf(manifest::readFile(path, maxFileBytes));
+    return std::nullopt;
+  return manifest::readFile(path, maxFileBytes);
+}
+
+std::string stateOf(const std::optional<std::string> &content) {
+  return content ? manifest::hashOf(*content) : "absent";
+}
+
+/// Whether a source can depend on the clock, or on a file that was looked for but not read.
+bool hasUnlistedInputs(std::string_view text) {
+  return std::ranges::any_of(
+      std::array{"__has_include", "__has_embed", "__DATE__", "__TIME__", "__TIMESTAMP__"},
+      [&](const char *name) { return text.find(name) != std::string_view::npos; });
 }
 
 /// Adds the places where a new file would be found instead of one that was read.
@@ -110,7 +121,7 @@ std::optional<CompileResult> CompileCache::find() const {
     if (!files)
       return std::nullopt;
     for (std::size_t index = 0; index + 1 < files->size(); index += 2)
-      if (stateOf((*files)[index]) != (*files)[index + 1])
+      if (stateOf(contentOf((*files)[index])) != (*files)[index + 1])
         return std::nullopt;
     utimensat(AT_FDCWD, entryPath_.c_str(), nullptr, 0);
     return CompileResult{
@@ -124,7 +135,7 @@ std::optional<CompileResult> CompileCache::find() const {
 
 void CompileCache::store(const CompileResult &result, const std::vector<std::string> &filesRead,
                          const std::vector<std::string> &includeFolders) const {
-  if (folder_.empty())
+  if (folder_.empty() || hasUnlistedInputs(key_))
     return;
   makeFolders(folder_);
   if (!isFolderPrivate())
@@ -132,7 +143,10 @@ void CompileCache::store(const CompileResult &result, const std::vector<std::str
   ignoringErrors([&] {
     std::vector<std::string> files;
     for (const std::string &path : withShadowingPlaces(filesRead, includeFolders)) {
-      files.insert(files.end(), {path, stateOf(path)});
+      const std::optional<std::string> content = contentOf(path);
+      if (content && hasUnlistedInputs(*content))
+        return;
+      files.insert(files.end(), {path, stateOf(content)});
       struct stat status{};
       // A file that changed during the compile, or that cannot be read again, proves nothing.
       if (stat(path.c_str(), &status) == 0

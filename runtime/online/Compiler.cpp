@@ -1,7 +1,7 @@
 #include "online/Compiler.h"
 
 #include "core/Support.h"
-#include "driver/Driver.h"
+#include "driver/Prefix.h"
 #include "manifest/Files.h"
 #include "online/CompileCache.h"
 #include "online/Dependencies.h"

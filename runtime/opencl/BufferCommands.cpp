@@ -1,3 +1,4 @@
+#include "core/Mapping.h"
 #include "opencl/Commands.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 find_path(CLPTX_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 
 add_library(clptx_opencl SHARED
-  BufferCommands.cpp Buffers.cpp Commands.cpp Contexts.cpp Detours.cpp DeviceInfo.cpp Dispatch.cpp Events.cpp
-  ImageCommands.cpp Images.cpp KernelCommands.cpp KernelInfo.cpp Kernels.cpp Objects.cpp OptionText.cpp
+  Api.cpp BufferCommands.cpp Buffers.cpp Commands.cpp Contexts.cpp Detours.cpp DeviceInfo.cpp Dispatch.cpp Events.cpp
+  ImageCommands.cpp Images.cpp KernelCommands.cpp KernelInfo.cpp Kernels.cpp MemoryObjects.cpp OptionText.cpp
   PixelEncoding.cpp Platform.cpp ProgramBinary.cpp ProgramInfo.cpp Programs.cpp Queues.cpp Samplers.cpp Svm.cpp
   Unsupported.cpp)
 target_include_directories(clptx_opencl SYSTEM PRIVATE ${CLPTX_OPENCL_INCLUDE_DIR})

@@ -1,3 +1,4 @@
+#include "manifest/Wording.h"
 #include "opencl/Objects.h"
 
 #include <algorithm>
@@ -71,12 +72,7 @@ std::vector<cl_name_version> withVersion(std::span<const char *const> names, cl_
   return list;
 }
 
-std::string extensionText() {
-  std::string text;
-  for (const char *name : extensions)
-    text.append(text.empty() ? "" : " ").append(name);
-  return text;
-}
+std::string extensionText() { return manifest::joined(extensions, {}, " "); }
 
 // Each of these answers its own group of queries, and returns false for the others.
 // NOLINTBEGIN(bugprone-branch-clone): CL_TRUE and the number 1 only look alike.

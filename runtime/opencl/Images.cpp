@@ -1,3 +1,4 @@
+#include "core/PixelFormat.h"
 #include "opencl/Objects.h"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ bool hasSlices(ImageType type) { return isArray(type) || type == ImageType::Imag
 bool isSupported(const cl_image_format &format, ImageType type) {
   const auto order = static_cast<ChannelOrder>(format.image_channel_order);
   return core::pixelSizeOf(order, static_cast<ChannelType>(format.image_channel_data_type)) != 0 &&
-         (order != ChannelOrder::Depth || type == ImageType::Image2d || type == ImageType::Image2dArray);
+         core::canHaveOrder(type, order);
 }
 
 ImageDescription describe(core::Device &device, const cl_image_format *format, const cl_image_desc *desc) {

@@ -1,3 +1,4 @@
+#include "manifest/Wording.h"
 #include "opencl/Objects.h"
 #include "opencl/ProgramBinary.h"
 
@@ -14,10 +15,7 @@ const manifest::Manifest &manifestOf(const _cl_program &program) {
 }
 
 std::string kernelNamesOf(const _cl_program &program) {
-  std::string names;
-  for (const manifest::Kernel &kernel : manifestOf(program).kernels)
-    names += (names.empty() ? "" : ";") + kernel.name;
-  return names;
+  return manifest::joined(manifestOf(program).kernels, &manifest::Kernel::name, ";");
 }
 
 /// The caller passes a pointer for each device, to memory that receives the binary.

@@ -1,3 +1,4 @@
+#include "core/Mapping.h"
 #include "core/SvmRegistry.h"
 #include "opencl/Commands.h"
 

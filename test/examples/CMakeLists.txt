@@ -6,3 +6,9 @@ set_tests_properties(examples-test.sim examples-test.gpu PROPERTIES ENVIRONMENT_
 # The bare driver calls spell handles as void pointers, like users without cuda.h.
 target_compile_options(examples-test PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 clptx_add_test_data(manual ${PROJECT_SOURCE_DIR}/docs/results.json ${PROJECT_SOURCE_DIR}/docs/speed.svg)
+
+foreach(device sim gpu)
+  add_test(NAME example-max_geo_mean.${device} COMMAND clptx-example-max_geo_mean 20000 50)
+  set_tests_properties(example-max_geo_mean.${device} PROPERTIES LABELS ${device} ENVIRONMENT CLPTX_DEVICE=${device}
+                       SKIP_REGULAR_EXPRESSION "set CLPTX_DEVICE=sim")
+endforeach()

@@ -1,4 +1,5 @@
 // Every form of the convolution against the CPU, with an asymmetric filter.
+#include "api/Entries.h"
 #include "convolution/Reference.h"
 #include "support/TestSupport.h"
 
@@ -102,8 +103,9 @@ TEST(Convolution, SpecialisedAndMergedOnALargePicture) {
   // Each picture ends at a whole vector, as the simulator demands.
   for (const auto &[width, height] : {std::pair{2048, 1029}, {2051, 1040}}) {
     const Job job(width, height, 3);
-    EXPECT_EQ(kernel.entryFor(job.padded(), job.in, job.width, job.height, job.filter, job.size, job.out),
-              "convolution_general$kernel_size_3$fast");
+    EXPECT_EQ(
+        detail::entryFor(kernel, job.padded(), job.in, job.width, job.height, job.filter, job.size, job.out),
+        "convolution_general$kernel_size_3$fast");
     kernel.launch(job.padded(), job.in, job.width, job.height, job.filter, job.size, job.out);
     job.check();
   }

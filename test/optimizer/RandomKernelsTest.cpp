@@ -1,6 +1,7 @@
 // Every variant of a random kernel must give the bits that -O0 gives.
 // CLPTX_TEST_KERNELS says how many kernels to try, and CLPTX_TEST_SEED the first seed.
 #include "KernelGenerator.h"
+#include "api/Entries.h"
 #include "support/TestSupport.h"
 
 #include <algorithm>
@@ -82,8 +83,8 @@ Outcome runEntry(const Kernel &any, const std::string &entry, const Launch &laun
   const std::array<Argument, 10> arguments{
       a, b, out, launch.aliased ? out : same, marks, totals, launch.w, launch.h, launch.n, scale};
 
-  const Kernel kernel = entry.empty() ? any : any.preferring(entry);
-  Outcome outcome{kernel.entryFor(launch.range, arguments), {}};
+  const Kernel kernel = entry.empty() ? any : detail::preferring(any, entry);
+  Outcome outcome{detail::entryFor(kernel, launch.range, arguments), {}};
   if (!entry.empty() && outcome.entry != entry)
     return outcome;
   kernel.launch(launch.range, arguments);
@@ -151,11 +152,11 @@ protected:
     std::mt19937 random(std::stoul(generated.name.substr(4)));
     for (const bool ordinary : {true, false}) {
       Launch launch = randomLaunch(random, generated.dimensions, ordinary);
-      if (ordinary && kernel.entries().front().find("$n_") != std::string::npos)
+      if (ordinary && detail::entriesOf(kernel).front().find("$n_") != std::string::npos)
         launch.n = 3;
-      const Outcome expected = runEntry(reference, reference.entries().back(), launch);
+      const Outcome expected = runEntry(reference, detail::entriesOf(reference).back(), launch);
       ASSERT_FALSE(expected.bits.empty());
-      for (const std::string &entry : kernel.entries()) {
+      for (const std::string &entry : detail::entriesOf(kernel)) {
         const Outcome outcome = runEntry(kernel, entry, launch);
         if (outcome.bits.empty())
           continue;

@@ -81,6 +81,19 @@ TEST_F(Build, AChangedOrShadowingHeaderIsNoticed) {
   EXPECT_EQ(resultOf(build()), 99);
 }
 
+TEST_F(Build, AHeaderThatWasLookedForAndAppearsIsNoticed) {
+  const std::string probe = "#if __has_include(<tuned.h>)\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n";
+  folder.write("value.h", probe);
+  const BuildOptions options{{"-I", folder / ""}};
+  for (const std::string &source :
+       {std::string(usesHeader), probe + "kernel void k(global int *out) { *out = VALUE; }"}) {
+    fs::remove(folder / "tuned.h");
+    EXPECT_EQ(resultOf(device().build(source, options)), 1);
+    folder.write("tuned.h", "");
+    EXPECT_EQ(resultOf(device().build(source, options)), 2);
+  }
+}
+
 TEST_F(Build, ADamagedEntryIsRebuilt) {
   const auto build = [] { return device().build("kernel void k(global int *out) { *out = 1234567; }"); };
   build();

@@ -1,13 +1,8 @@
 clptx_add_device_test(runtime-test SOURCES
-  BuildTest.cpp FaultTest.cpp ImageTest.cpp LaunchTest.cpp MemoryTest.cpp QueueTest.cpp VariantTest.cpp)
-clptx_add_device_test(runtime-core-test INTERNAL SIM_ONLY SOURCES DriverTest.cpp ManifestTest.cpp)
+  BuildTest.cpp DeviceTest.cpp FaultTest.cpp ImageTest.cpp LaunchTest.cpp MemoryTest.cpp QueueTest.cpp
+  VariantTest.cpp)
+clptx_add_device_test(runtime-core-test INTERNAL SIM_ONLY SOURCES DriverTest.cpp LocalSizeTest.cpp ManifestTest.cpp)
 # Alone, because other tests would change the device's free memory.
 clptx_add_device_test(runtime-soak-test SOURCES SoakTest.cpp)
 set_tests_properties(runtime-soak-test.gpu PROPERTIES RUN_SERIAL ON)
 clptx_add_test_data(runtime data/format1.manifest.json data/format1.tuning.json)
-
-foreach(device sim gpu)
-  add_test(NAME example-max_geo_mean.${device} COMMAND clptx-example-max_geo_mean 20000 50)
-  set_tests_properties(example-max_geo_mean.${device} PROPERTIES LABELS ${device} ENVIRONMENT CLPTX_DEVICE=${device}
-                       SKIP_REGULAR_EXPRESSION "set CLPTX_DEVICE=sim")
-endforeach()

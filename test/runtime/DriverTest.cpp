@@ -1,6 +1,6 @@
 // Runs the runtime over the simulator's driver table with some of its entries replaced.
 #include "api/Internals.h"
-#include "core/LocalSize.h"
+#include "core/Mapping.h"
 #include "core/Staging.h"
 #include "core/Transfer.h"
 #include "online/Compiler.h"
@@ -180,6 +180,7 @@ long failEachCallOf(const std::string &name) {
       EXPECT_TRUE(useEverything(detail::Internals::makeDevice(device)));
     } catch (const Error &error) {
       EXPECT_LT(Saboteur::callsUntilFailure, 0) << error.what();
+      EXPECT_NE(error.driverCode(), 0) << error.what();
     }
     for (const auto &[releaser, count] : Saboteur::unreleased)
       EXPECT_EQ(count, 0) << releaser;
@@ -351,28 +352,6 @@ TEST(Driver, WhatTheHardwareLacksIsRefusedByName) {
       errorOf([&] { loadOn(device).kernel("add").launch({{1}}, SystemPointer{&value}, 1, LocalMemory{4}); }),
       "has no system SVM"));
   EXPECT_TRUE(useEverything(device));
-}
-
-TEST(LocalSize, SuitsTheRange) {
-  using core::Size3;
-  core::DeviceProperties gpu;
-  gpu.multiprocessors = 132;
-  gpu.residentThreads = 132 * 2048;
-  gpu.maxBlock = {1024, 1024, 64};
-  const auto choose = [&](Size3 global, std::uint64_t maxThreads = 1024, bool mayBeUneven = false) {
-    return core::chooseLocalSize(gpu, global, {maxThreads, mayBeUneven});
-  };
-  EXPECT_EQ(choose({1 << 24, 1, 1}), (Size3{256, 1, 1}));
-  EXPECT_EQ(choose({1 << 24, 1, 1}, 96), (Size3{64, 1, 1}));
-  EXPECT_EQ(choose({4096, 1, 1}), (Size3{64, 1, 1}));
-  EXPECT_EQ(choose({8192, 8192, 1}), (Size3{32, 8, 1}));
-  EXPECT_EQ(choose({1, 1 << 20, 1}), (Size3{1, 256, 1}));
-  EXPECT_EQ(choose({1000003, 1, 1}), (Size3{1, 1, 1}));
-  EXPECT_EQ(choose({1000003, 1, 1}, 1024, true), (Size3{256, 1, 1}));
-  EXPECT_EQ(choose({1021, 1024, 1}, 1024, true), (Size3{32, 8, 1}));
-  EXPECT_EQ(core::joinSmallGroups(gpu, {1 << 26, 1, 1}, {64, 1, 1}, 1024), (Size3{256, 1, 1}));
-  EXPECT_EQ(core::joinSmallGroups(gpu, {4096, 4096, 1}, {8, 8, 1}, 1024), (Size3{32, 8, 1}));
-  EXPECT_EQ(core::joinSmallGroups(gpu, {4096, 1, 1}, {64, 1, 1}, 1024), (Size3{64, 1, 1}));
 }
 
 } // namespace

@@ -37,6 +37,7 @@ TEST(Image, EveryTypeGoesToAKernelAndBack) {
                  : device().createImage(description);
     };
     const Image in = create(), out = create();
+    EXPECT_EQ(in.description().depth, depth);
     std::vector<short> pixels(6 * height * depth), expected = pixels;
     std::iota(pixels.begin(), pixels.end(), -5);
     std::iota(expected.begin(), expected.end(), 295);

@@ -1,4 +1,5 @@
 // Hand-written manifests over hand-written PTX, so that each condition is tested apart from the compiler.
+#include "api/Entries.h"
 #include "support/TestSupport.h"
 
 namespace clptx::test {
@@ -50,7 +51,7 @@ protected:
                         const Buffer<int> &in, short n = 0) {
     kernel.launch(range, out, in, n);
     const bool ran = out.download()[0] == 2;
-    EXPECT_EQ(kernel.entryFor(range, out, in, n), ran ? "special" : "k");
+    EXPECT_EQ(detail::entryFor(kernel, range, out, in, n), ran ? "special" : "k");
     return ran;
   }
 
@@ -80,8 +81,8 @@ TEST_F(Variant, ByBuffers) {
 TEST_F(Variant, PointersIntoOneAllocationMayOverlap) {
   SvmPool pool(device(), Sharing::Fine);
   int *values = static_cast<int *>(pool.allocate(4096));
-  EXPECT_EQ(when(R"({"kind": "disjoint", "args": [0, 1]})").entryFor({{1}}, values, values + 512, short{}),
-            "k");
+  const Kernel kernel = when(R"({"kind": "disjoint", "args": [0, 1]})");
+  EXPECT_EQ(detail::entryFor(kernel, {{1}}, values, values + 512, short{}), "k");
 }
 
 TEST_F(Variant, ByRange) {
@@ -97,8 +98,8 @@ TEST_F(Variant, ByRange) {
 
 TEST_F(Variant, WhatThisRuntimeDoesNotKnowIsNeverPicked) {
   EXPECT_FALSE(isSpecial(when(R"({"kind": "fullMoon"})")));
-  EXPECT_EQ(load(manifestWith(R"("hidden": [{"kind": "phaseOfMoon", "size": 4}])")).entries(),
-            std::vector<std::string>{"k"});
+  const Kernel kernel = load(manifestWith(R"("hidden": [{"kind": "phaseOfMoon", "size": 4}])"));
+  EXPECT_EQ(detail::entriesOf(kernel), std::vector<std::string>{"k"});
 }
 
 TEST_F(Variant, AMergeHasItsOwnGrid) {
@@ -106,14 +107,14 @@ TEST_F(Variant, AMergeHasItsOwnGrid) {
       manifestWith(R"("when": [{"kind": "noOffset"}], "merge": {"items": [4, 1, 1], "block": [32, 1, 1]})"));
   kernel.launch({{257}, {7}}, out, in, short{});
   EXPECT_EQ(out.slice(0, 3).download(), (std::vector{2, 3, 32}));
-  EXPECT_EQ(kernel.entryFor({{1, 65536}, {1, 2}}, out, in, short{}), "k");
+  EXPECT_EQ(detail::entryFor(kernel, {{1, 65536}, {1, 2}}, out, in, short{}), "k");
 }
 
 TEST_F(Variant, APreferenceStillNeedsItsConditions) {
   const Kernel kernel = when(R"({"kind": "minWorkItems", "value": 2})");
-  EXPECT_FALSE(isSpecial(kernel.preferring("k"), {{2}}));
-  EXPECT_FALSE(isSpecial(kernel.preferring("special"), {{1}}));
-  EXPECT_EQ(errorOf([&] { kernel.preferring("other"); }),
+  EXPECT_FALSE(isSpecial(detail::preferring(kernel, "k"), {{2}}));
+  EXPECT_FALSE(isSpecial(detail::preferring(kernel, "special"), {{1}}));
+  EXPECT_EQ(errorOf([&] { detail::preferring(kernel, "other"); }),
             "k has no entry 'other'; its entries are special, k");
 }
 
@@ -151,13 +152,7 @@ TEST(Program, LoadsFromAnotherFolderAndNamesWhatIsMissingOrDamaged) {
   EXPECT_TRUE(contains(errorOf([&] { device().load(path); }), "cannot load k.ptx"));
   folder.write("a b/k.ptx", module());
   EXPECT_EQ(device().load(path).kernelNames(), std::vector<std::string>{"k"});
-}
-
-TEST(Device, AWrongSelectorIsRefused) {
-  EXPECT_EQ(errorOf([] { Device("cpu"); }), "unknown device 'cpu': expected gpu, gpu:N, sim or auto");
-  EXPECT_TRUE(contains(errorOf([] { Device("gpu:99"); }),
-                       Device::gpuCount() ? "there is no GPU 99" : "CLPTX_DEVICE=sim"));
-  EXPECT_EQ(Device("auto").isSimulator(), Device::gpuCount() == 0);
+  EXPECT_EQ(device().load(path).kernel("k").name(), "k");
 }
 
 } // namespace

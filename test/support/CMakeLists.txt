@@ -1,11 +1,12 @@
 # Needs the runtime, which a test links itself: libclptx, or its objects for a test of the internals.
 add_library(clptx_test_support STATIC CheckedKernels.cpp Main.cpp TestSupport.cpp)
-target_include_directories(clptx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/runtime/include)
+target_include_directories(clptx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/runtime
+                                                    ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(clptx_test_support PUBLIC GTest::gtest)
 
 # clptx_add_device_test(<name> SOURCES ... [LIBRARIES ...] [SIM_ONLY] [INTERNAL])
 # Builds bin/<name> and registers it as <name>.sim and <name>.gpu, with those labels. Without a GPU the second
-# is skipped and says why. An INTERNAL test may include the runtime's own headers.
+# is skipped and says why. An INTERNAL test may call what libclptx does not export.
 function(clptx_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SIM_ONLY;INTERNAL" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})

@@ -45,7 +45,7 @@ private:
   Argument(Kind kind, const void *object, const detail::TypeInfo *type = &detail::typeInfo<void>,
            std::size_t bytes = 0)
       : kind_(kind), object_(object), type_(type), bytes_(bytes) {}
-  static const BufferBase *asBase(const BufferBase &buffer) { return &buffer; }
+  static const detail::BufferBase *asBase(const detail::BufferBase &buffer) { return &buffer; }
 
   Kind kind_;
   const void *object_;

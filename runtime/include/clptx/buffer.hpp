@@ -26,6 +26,8 @@ struct BufferOptions {
 
 template <class T> class Mapping;
 
+namespace detail {
+
 /// A Buffer of any element type.
 class CLPTX_API BufferBase {
 public:
@@ -47,8 +49,8 @@ protected:
   void unmapBytes(Access access) const;
 
 private:
-  friend struct detail::Internals;
-  template <class T> friend class Mapping;
+  friend struct Internals;
+  template <class T> friend class clptx::Mapping;
 
   std::shared_ptr<core::Allocation> allocation_;
   std::shared_ptr<core::Queue> queue_;
@@ -56,9 +58,11 @@ private:
   Access access_ = Access::ReadWrite;
 };
 
+} // namespace detail
+
 /// Memory for kernels, made by a Device. Its own functions follow the work in the device's default queue, and
 /// return when they are done.
-template <class T> class Buffer : public BufferBase {
+template <class T> class Buffer : public detail::BufferBase {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "a buffer holds plain, mutable data");
 
 public:
@@ -121,11 +125,11 @@ public:
 private:
   friend class Buffer<T>;
 
-  Mapping(BufferBase buffer, Access access)
+  Mapping(detail::BufferBase buffer, Access access)
       : buffer_(std::move(buffer)), access_(access),
         elements_(static_cast<T *>(buffer_.mapBytes(access)), buffer_.sizeInBytes() / sizeof(T)) {}
 
-  BufferBase buffer_;
+  detail::BufferBase buffer_;
   Access access_;
   std::span<T> elements_;
 };

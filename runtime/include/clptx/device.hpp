@@ -63,7 +63,7 @@ public:
 
   Image createImage(const ImageDescription &description) const;
   /// An Image1dBuffer whose pixels are the buffer's memory.
-  Image createImage(const ImageDescription &description, const BufferBase &pixels) const;
+  Image createImage(const ImageDescription &description, const detail::BufferBase &pixels) const;
 
   /// The default queue, which Kernel::launch() and the functions of buffers and images use.
   Queue queue() const;
@@ -76,9 +76,9 @@ private:
 
   explicit Device(std::shared_ptr<core::Queue> queue) : queue_(std::move(queue)) {}
 
-  BufferBase allocateBytes(std::size_t count, std::size_t elementSize, BufferOptions options) const;
-  BufferBase useHostBytes(std::span<std::byte> host, Access access) const;
-  BufferBase wrapBytes(std::uint64_t deviceAddress, std::size_t count, std::size_t elementSize) const;
+  detail::BufferBase allocateBytes(std::size_t count, std::size_t elementSize, BufferOptions options) const;
+  detail::BufferBase useHostBytes(std::span<std::byte> host, Access access) const;
+  detail::BufferBase wrapBytes(std::uint64_t deviceAddress, std::size_t count, std::size_t elementSize) const;
 
   std::shared_ptr<core::Queue> queue_;
 };

@@ -24,18 +24,6 @@ public:
     launch(range, std::array<Argument, sizeof...(Args)>{arguments...});
   }
 
-  /// The PTX entries that can run it, best first.
-  std::vector<std::string> entries() const;
-  /// The one of them that this launch would run.
-  const std::string &entryFor(const Range &range, std::span<const Argument> arguments) const;
-  template <class... Args>
-    requires detail::SeparateArguments<Args...>
-  const std::string &entryFor(const Range &range, const Args &...arguments) const {
-    return entryFor(range, std::array<Argument, sizeof...(Args)>{arguments...});
-  }
-  /// The same kernel, but running `entry` whenever that entry's conditions hold, in the groups asked for.
-  Kernel preferring(std::string_view entry) const;
-
 private:
   friend struct detail::Internals;
   Kernel() = default;

@@ -78,7 +78,7 @@ public:
     using Element = typename std::remove_cvref_t<To>::value_type;
     static_assert(std::is_same_v<Element, typename std::remove_cvref_t<From>::value_type>,
                   "both ends of a copy must have one element type");
-    if constexpr (!std::is_base_of_v<BufferBase, std::remove_cvref_t<To>>)
+    if constexpr (!std::is_base_of_v<detail::BufferBase, std::remove_cvref_t<To>>)
       static_assert(!std::is_const_v<detail::ElementOf<To>>, "the first argument is the destination");
     copyBytes(detail::operandOf(std::forward<To>(to)), detail::operandOf(std::forward<From>(from)), rect,
               sizeof(Element));
@@ -111,7 +111,7 @@ private:
 
   void copyBytes(const detail::Operand &to, const detail::Operand &from, const Rect &rect,
                  std::size_t elementSize) const;
-  void fillBytes(const BufferBase &buffer, std::span<const std::byte> pattern) const;
+  void fillBytes(const detail::BufferBase &buffer, std::span<const std::byte> pattern) const;
   Queue beginRecording() const;
   Recording endRecording() const;
 

@@ -1,27 +1,10 @@
-// Buffers and images.
 #include "api/Internals.h"
+#include "core/Mapping.h"
 #include "core/Transfer.h"
 
-namespace clptx {
+namespace clptx::detail {
 
 using core::Place;
-using detail::Code;
-using detail::Internals;
-
-namespace {
-
-void requireEqualSizes(const char *what, std::size_t deviceBytes, std::size_t hostBytes) {
-  if (deviceBytes != hostBytes)
-    throw Error(Code::InvalidArgument, std::string("the ") + what + " has " +
-                                           core::describeBytes(deviceBytes) + ", but the host's data has " +
-                                           core::describeBytes(hostBytes));
-}
-
-core::Size3 boxOf(const core::Image &image) {
-  return {image.size()[0] * image.pixelSize(), image.size()[1], image.size()[2]};
-}
-
-} // namespace
 
 BufferBase &BufferBase::operator=(BufferBase &&other) noexcept {
   allocation_ = std::move(other.allocation_);
@@ -86,23 +69,4 @@ void BufferBase::unmapBytes(Access access) const {
   core::unmap(*queue_, core::awaited(), allocation_, offset_, bytes_, access);
 }
 
-const ImageDescription &Image::description() const {
-  return Internals::nonEmpty(image_, "image")->description();
-}
-std::size_t Image::sizeInBytes() const { return image_ ? core::volumeOf(boxOf(*image_)) : 0; }
-
-void Image::uploadBytes(std::span<const std::byte> host) const {
-  core::Queue &queue = *Internals::nonEmpty(queue_, "image");
-  requireEqualSizes("image", sizeInBytes(), host.size());
-  core::copy(queue, core::awaited(), Place::in(image_), Place::at(queue.device(), host.data()),
-             boxOf(*image_));
-}
-
-void Image::downloadBytes(std::span<std::byte> host) const {
-  core::Queue &queue = *Internals::nonEmpty(queue_, "image");
-  requireEqualSizes("image", sizeInBytes(), host.size());
-  core::copy(queue, core::awaited(), Place::at(queue.device(), host.data()), Place::in(image_),
-             boxOf(*image_));
-}
-
-} // namespace clptx
+} // namespace clptx::detail
