@@ -83,6 +83,8 @@ void initializeLlvm(const Options &options) {
   // As NVIDIA's compiler does, unroll a loop's last turns too, and loops of known length further.
   std::vector<const char *> arguments{"clptx", "-unroll-remainder", "-unroll-partial-threshold=300",
                                       "-unroll-threshold-aggressive=1000"};
+  // There is no run-time library to convert between floats and wider integers.
+  arguments.push_back("-expand-fp-convert-bits=64");
   for (const std::string &argument : options.llvmArgs)
     arguments.push_back(argument.c_str());
   if (!cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &errs()))

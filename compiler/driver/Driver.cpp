@@ -76,6 +76,14 @@ void addOutputs(const Options &options, Frontend &frontend, OutputFiles &outputs
     addModuleOutputs(modules, options, outputs);
 }
 
+std::vector<std::string> filesRead(const Options &options, const Frontend &frontend) {
+  std::vector<std::string> files = frontend.dependencies();
+  append_range(files, options.responseFiles);
+  if (is_contained(options.inputs, "-"))
+    files.emplace_back("/dev/stdin");
+  return files;
+}
+
 } // namespace
 
 void run(const Options &options) {
@@ -98,7 +106,7 @@ void run(const Options &options) {
     outputs.add(options.depfile.path.empty() ? withExtension(target, ".d") : options.depfile.path,
                 depfileText(options, target, frontend.dependencies()));
   }
-  outputs.commit(frontend.dependencies());
+  outputs.commit(filesRead(options, frontend));
 }
 
 } // namespace clptx

@@ -329,7 +329,11 @@ Options parseOptions(std::span<const char *const> arguments) {
   BumpPtrAllocator storage;
   if (Error error = cl::ExpansionContext(storage, cl::TokenizeGNUCommandLine).expandResponseFiles(expanded))
     throw Failure(toString(std::move(error)));
-  return Parser(expanded).parse();
+  Options options = Parser(expanded).parse();
+  for (StringRef argument : arguments)
+    if (argument.consume_front("@"))
+      options.responseFiles.push_back(argument.str());
+  return options;
 }
 
 } // namespace clptx

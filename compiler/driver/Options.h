@@ -44,6 +44,7 @@ struct Options {
   Action action = Action::Compile;
   Emit emit = Emit::Ptx;
   std::vector<std::string> inputs;
+  std::vector<std::string> responseFiles;
   std::vector<Architecture> architectures;
 
   std::string output;

@@ -11,6 +11,7 @@
 #include "lowering/KernelBodies.h"
 #include "lowering/KernelTraits.h"
 #include "lowering/Printf.h"
+#include "lowering/PtxNames.h"
 #include "lowering/SupportChecks.h"
 #include "optimizer/ConstantBank.h"
 #include "optimizer/Finishing.h"
@@ -21,8 +22,6 @@
 #include "optimizer/SpecializationHints.h"
 #include "optimizer/Variants.h"
 #include "support/Diagnostics.h"
-
-#include <llvm/IR/DebugInfo.h>
 
 using namespace llvm;
 
@@ -113,12 +112,13 @@ Compiled compileProgram(Program &program, const Options &options, const Architec
   prepare(program, architecture, bench);
   // Carrying source lines through the optimiser costs time.
   if (!options.lineInfo && !options.remarks && !mayNeedSourceLines(program))
-    StripDebugInfo(*program.module);
+    dropSourceLines(*program.module);
   passes.simplify(*program.module);
   lower(program, diagnostics);
   optimize(program, bench);
+  renameForPtx(*program.module);
   if (!options.lineInfo)
-    StripDebugInfo(*program.module);
+    dropSourceLines(*program.module);
 
   std::string text = options.emit == Emit::Llvm ? generator.printIr() : generator.emitPtx();
   diagnostics.stopIfFailed();

@@ -110,6 +110,11 @@ std::string workAroundPtxas(StringRef ptx) {
     end = std::min(ptx.find(functionEnd, start + 1), ptx.size());
     appendFunction(out, ptx.slice(start, end));
   }
+  // ptxas refuses other bytes even in a comment, and knows no escaped quote in the name of a source.
+  std::ranges::replace_if(out, [](char c) { return !isASCII(c); }, '?');
+  for (std::size_t at = 0; (at = out.find('\\', at)) != std::string::npos; at += 2)
+    if (out[at + 1] == '"')
+      out.replace(at + 1, 1, "042");
   return out;
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/KernelSignatures.h"
 
 #include "frontend/TypeCatalog.h"
+#include "lowering/PtxNames.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -40,8 +41,8 @@ private:
   manifest::Kernel describe(const FunctionDecl &function) {
     manifest::Kernel kernel;
     kernel.name = function.getNameAsString();
-    if (!llvm::isASCII(kernel.name) || kernel.name == "_")
-      error(function, "PTX cannot spell this kernel's name");
+    if (!isPtxName(kernel.name))
+      error(function, "PTX reserves this kernel's name, or cannot spell it");
     if (!function.isExternallyVisible())
       error(function, "a kernel cannot be in an unnamed namespace");
     kernel.uniformGroups = uniformGroups_ || context_.getLangOpts().getOpenCLCompatibleVersion() < 200;

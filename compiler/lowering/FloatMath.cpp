@@ -4,7 +4,6 @@
 #include "support/IrWalks.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
@@ -16,11 +15,9 @@ using namespace llvm::PatternMatch;
 namespace clptx {
 namespace {
 
-constexpr StringRef approximationMark = "clptx.variable";
-
-constexpr StringRef libdeviceIntrinsics[] = {"sin",   "cos",  "tan",  "asin",  "acos", "atan",
-                                             "atan2", "sinh", "cosh", "tanh",  "exp",  "exp2",
-                                             "exp10", "log",  "log2", "log10", "pow",  "ldexp"};
+constexpr StringRef libdeviceIntrinsics[] = {"sin",  "cos",   "tan",  "asin", "acos", "atan",  "atan2",
+                                             "sinh", "cosh",  "tanh", "exp",  "exp2", "exp10", "log",
+                                             "log2", "log10", "pow",  "powi", "ldexp"};
 
 /// Applies a scalar operation to each lane of the operands.
 Value *lanewise(IRBuilderBase &builder, ArrayRef<Value *> operands,
@@ -32,7 +29,8 @@ Value *lanewise(IRBuilderBase &builder, ArrayRef<Value *> operands,
   for (unsigned lane = 0; lane < type->getNumElements(); ++lane) {
     SmallVector<Value *, 2> lanes;
     for (Value *operand : operands)
-      lanes.push_back(builder.CreateExtractElement(operand, lane));
+      lanes.push_back(operand->getType()->isVectorTy() ? builder.CreateExtractElement(operand, lane)
+                                                       : operand);
     result = builder.CreateInsertElement(result, scalar(lanes), lane);
   }
   return result;
@@ -138,21 +136,13 @@ bool hasHalfOperand(const Instruction &instruction) {
   });
 }
 
-/// The operand that goes through the approximating unit, or null.
-Use *approximatedOperand(CallInst &call) {
-  const StringRef name = call.isInlineAsm() ? inlinePtx(call) : calleeName(call);
-  if (call.arg_empty() || !(call.isInlineAsm() || name.starts_with("llvm.nvvm.")) ||
-      !(name.contains("approx") || name.contains("div.full")))
-    return nullptr;
-  Use &operand = call.getArgOperandUse(call.arg_size() - 1);
-  return operand->getType()->isFloatingPointTy() ? &operand : nullptr;
-}
-
 } // namespace
 
 void redirectMathIntrinsics(Module &module) {
   for (Function &function : module)
     for (Instruction *instruction : instructionsOfType<Instruction>(function)) {
+      if (instruction->getType()->getScalarType()->isFP128Ty())
+        continue;
       StringRef name = calleeName(*instruction);
       if (instruction->getOpcode() == Instruction::FRem)
         callLibdevice(*instruction, "fmod", {instruction->getOperand(0), instruction->getOperand(1)});
@@ -196,31 +186,6 @@ void settleFloatMath(Function &function) {
       instruction.copyFastMathFlags(FastMathFlags());
   for (const StringRef freedom : {"no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math"})
     function.removeFnAttr(freedom);
-}
-
-void markApproximations(Function &function) {
-  for (CallInst *call : instructionsOfType<CallInst>(function))
-    if (const Use *operand = approximatedOperand(*call); operand && !isa<Constant>(operand->get()))
-      call->addFnAttr(Attribute::get(function.getContext(), approximationMark));
-}
-
-void hideNewConstants(Function &function) {
-  for (CallInst *call : instructionsOfType<CallInst>(function)) {
-    Use *operand = call->hasFnAttr(approximationMark) ? approximatedOperand(*call) : nullptr;
-    if (!operand || !isa<Constant>(operand->get()))
-      continue;
-    IRBuilder<> builder(call);
-    Type *type = operand->get()->getType();
-    Type *bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
-    CallInst *zero = builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getInt32Ty(), false),
-                                                       "mov.u32 $0, %dynamic_smem_size; shr.u32 $0, $0, 31;",
-                                                       "=r", false));
-    zero->setDoesNotAccessMemory();
-    zero->setDoesNotThrow();
-    operand->set(builder.CreateBitCast(
-        builder.CreateXor(builder.CreateZExtOrTrunc(zero, bits), builder.CreateBitCast(operand->get(), bits)),
-        type));
-  }
 }
 
 } // namespace clptx

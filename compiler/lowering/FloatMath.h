@@ -18,10 +18,4 @@ void applyMathOptions(llvm::Module &module, const MathOptions &math);
 /// variants of a kernel are copied after this, so they all give the same bits.
 void settleFloatMath(llvm::Function &function);
 
-/// The assembler works out an approximate instruction on a constant more exactly than the hardware does.
-/// So when a variant is about to learn constants, the operands that are not yet constant are marked ...
-void markApproximations(llvm::Function &function);
-/// ... and afterwards, those that have become so are hidden from it.
-void hideNewConstants(llvm::Function &function);
-
 } // namespace clptx

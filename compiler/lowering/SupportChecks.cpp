@@ -9,6 +9,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -38,6 +39,29 @@ std::string whyUndefined(const GlobalValue &value) {
          spelled(value);
 }
 
+/// For what the back end would leave to a run-time library, which PTX lacks.
+std::string whyNoInstruction(const Instruction &instruction) {
+  const auto involves = [&](function_ref<bool(const Type *)> matches) {
+    return matches(instruction.getType()->getScalarType()) ||
+           any_of(instruction.operand_values(),
+                  [&](const Value *operand) { return matches(operand->getType()->getScalarType()); });
+  };
+  if (isa<BinaryOperator, FCmpInst, CastInst, IntrinsicInst>(instruction) && !isa<BitCastInst>(instruction) &&
+      involves([](const Type *type) { return type->isFP128Ty(); }))
+    return "the GPU cannot compute in 'long double'; use 'double', and no 'L' after a floating-point literal";
+  if (instruction.isAtomic() && involves([](const Type *type) { return type->getScalarSizeInBits() > 64; }))
+    return "an atomic operation takes at most 64 bits";
+
+  constexpr std::pair<StringRef, StringRef> replacements[] = {
+      {"lrint", "rint"}, {"llrint", "rint"},   {"lround", "round"},  {"llround", "round"},
+      {"modf", "modf"},  {"sincos", "sincos"}, {"sincospi", "sinpi"}};
+  if (StringRef name = calleeName(instruction); name.consume_front("llvm."))
+    for (const auto &[lacking, replacement] : replacements)
+      if (name.split('.').first == lacking)
+        return formatv("'__builtin_{0}' is not supported; use OpenCL's '{1}'", lacking, replacement);
+  return {};
+}
+
 /// Empty if nothing is wrong with the instruction.
 std::string problemWith(Instruction &instruction) {
   if (queryOf(instruction) || hiddenArgOf(instruction) || calleeName(instruction) == "vprintf")
@@ -48,7 +72,7 @@ std::string problemWith(Instruction &instruction) {
       call && !call->isInlineAsm() && !call->getCalledFunction())
     if (const auto *callee = dyn_cast<Function>(call->getCalledOperand()))
       return "this call does not match the definition of " + spelled(*callee);
-  std::string problem;
+  std::string problem = whyNoInstruction(instruction);
   for (Value *operand : instruction.operands())
     forEachGlobalIn(*operand, [&](GlobalValue &global) {
       if (global.isDeclaration() && !global.getName().starts_with("llvm."))

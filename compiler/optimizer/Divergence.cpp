@@ -115,19 +115,31 @@ bool Divergence::classifyBranches() {
 }
 
 bool Divergence::isGuardCondition(Value &condition, const BasicBlock &block) {
-  if (!varies(&condition))
-    return true;
+  SmallSetVector<Value *, 8> parts;
+  parts.insert(&condition);
+  for (size_t next = 0; next < parts.size(); ++next) {
+    Value *part = parts[next];
+    Value *left = nullptr;
+    Value *right = nullptr;
+    if (!varies(part))
+      continue;
+    if (match(part, m_LogicalOp(m_Value(left), m_Value(right))))
+      parts.insert_range(std::array{left, right});
+    else if (match(part, m_CombineOr(m_Not(m_Value(left)), m_Freeze(m_Value(left)))))
+      parts.insert(left);
+    else if (!isGuardTest(*part, block))
+      return false;
+  }
+  return true;
+}
+
+bool Divergence::isGuardTest(Value &test, const BasicBlock &block) {
   Value *left = nullptr;
   Value *right = nullptr;
-  if (match(&condition, m_LogicalOp(m_Value(left), m_Value(right))))
-    return isGuardCondition(*left, block) && isGuardCondition(*right, block);
-  if (match(&condition, m_CombineOr(m_Not(m_Value(left)), m_Freeze(m_Value(left)))))
-    return isGuardCondition(*left, block);
-
   CmpPredicate predicate;
   SmallPtrSet<Value *, 16> seen;
-  if (!match(&condition, m_ICmp(predicate, m_Value(left), m_Value(right))) ||
-      !left->getType()->isIntegerTy() || !isSmooth(*left, seen) || !isSmooth(*right, seen))
+  if (!match(&test, m_ICmp(predicate, m_Value(left), m_Value(right))) || !left->getType()->isIntegerTy() ||
+      !isSmooth(*left, seen) || !isSmooth(*right, seen))
     return false;
   const Loop *loop = loops_.getLoopFor(&block);
   if (!loop || !dimensionsOf(estimates_->of(*left) - estimates_->of(*right)))

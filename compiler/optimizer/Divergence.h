@@ -57,6 +57,7 @@ private:
   void resetEstimates();
   bool classifyBranches();
   bool isGuardCondition(llvm::Value &condition, const llvm::BasicBlock &block);
+  bool isGuardTest(llvm::Value &test, const llvm::BasicBlock &block);
   bool isSmooth(llvm::Value &value, llvm::SmallPtrSetImpl<llvm::Value *> &seen) const;
   std::optional<SerialRegion> regionAround(llvm::BasicBlock &block) const;
   bool add(SerialRegion region);

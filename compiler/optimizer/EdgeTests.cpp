@@ -1,5 +1,6 @@
 #include "optimizer/EdgeTests.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -25,6 +26,29 @@ BasicBlock *sideWithWork(BasicBlock &block) {
   return nullptr;
 }
 
+bool isEdge(Value *root, const ItemIds &ids) {
+  SmallSetVector<Value *, 16> slice;
+  slice.insert(root);
+  for (size_t next = 0; next < slice.size(); ++next) {
+    auto *instruction = dyn_cast<Instruction>(slice[next]);
+    if (!instruction)
+      continue;
+    if (is_contained(ids, instruction) || isa<PHINode, FreezeInst>(instruction) ||
+        !isSafeToSpeculativelyExecute(instruction))
+      return false;
+    if (auto *load = dyn_cast<LoadInst>(instruction)) {
+      const auto *argument = dyn_cast<Argument>(load->getPointerOperand()->stripInBoundsConstantOffsets());
+      if (!argument || !argument->hasByValAttr() || !argument->onlyReadsMemory())
+        return false;
+    } else if (instruction->mayReadFromMemory()) {
+      return false;
+    } else {
+      slice.insert_range(instruction->operand_values());
+    }
+  }
+  return true;
+}
+
 } // namespace
 
 std::optional<IdOffset> offsetFromId(Value &value, const ItemIds &ids) {
@@ -42,26 +66,10 @@ std::optional<IdOffset> offsetFromId(Value &value, const ItemIds &ids) {
   return std::abs(found->offset) <= maxOffset ? found : std::nullopt;
 }
 
-bool EdgeTests::isEdge(Value *value) const {
-  auto *instruction = dyn_cast<Instruction>(value);
-  if (!instruction)
-    return true;
-  if (is_contained(ids_, instruction) || isa<PHINode, FreezeInst>(instruction) ||
-      !isSafeToSpeculativelyExecute(instruction))
-    return false;
-  if (auto *load = dyn_cast<LoadInst>(instruction)) {
-    const auto *argument = dyn_cast<Argument>(load->getPointerOperand()->stripInBoundsConstantOffsets());
-    return argument && argument->hasByValAttr() && argument->onlyReadsMemory();
-  }
-  if (instruction->mayReadFromMemory())
-    return false;
-  return all_of(instruction->operand_values(), [&](Value *operand) { return isEdge(operand); });
-}
-
 std::optional<EdgeTest> EdgeTests::asTest(CmpInst::Predicate predicate, Value *left, Value *right) const {
-  if (offsetFromId(*left, ids_) && isEdge(right))
+  if (offsetFromId(*left, ids_) && isEdge(right, ids_))
     return EdgeTest{predicate, left, right};
-  if (offsetFromId(*right, ids_) && isEdge(left))
+  if (offsetFromId(*right, ids_) && isEdge(left, ids_))
     return EdgeTest{CmpInst::getSwappedPredicate(predicate), right, left};
   return std::nullopt;
 }

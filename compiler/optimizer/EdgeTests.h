@@ -44,8 +44,6 @@ public:
   void trimRange(llvm::BasicBlock &entry, std::array<llvm::Value *, 3> &sizes);
 
 private:
-  bool isEdge(llvm::Value *value) const;
-
   ItemIds ids_;
   llvm::IRBuilderBase &top_;
   llvm::DenseMap<llvm::Value *, llvm::Value *> copies_;

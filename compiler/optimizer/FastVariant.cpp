@@ -3,6 +3,7 @@
 #include "driver/Options.h"
 #include "optimizer/Finishing.h"
 #include "optimizer/Interior.h"
+#include "optimizer/MergeObstacles.h"
 #include "optimizer/MergeWorkItems.h"
 #include "optimizer/RegularRange.h"
 #include "support/Diagnostics.h"

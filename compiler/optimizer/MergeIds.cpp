@@ -1,16 +1,9 @@
 #include "optimizer/MergeIds.h"
 
-#include "lowering/Aliasing.h"
 #include "lowering/HiddenArgs.h"
-#include "lowering/KernelTraits.h"
-#include "lowering/Printf.h"
 #include "lowering/WorkItems.h"
 #include "optimizer/Polynomial.h"
 #include "support/IrWalks.h"
-
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -20,44 +13,6 @@ namespace {
 using Hidden = manifest::HiddenArg::Kind;
 
 std::string placeholderName(unsigned dimension) { return "clptx.item." + std::to_string(dimension); }
-
-/// Inline PTX may pass a carry or a named register from one statement to the next.
-bool mayHoldState(const Instruction &instruction) {
-  static const Regex imageAccess("^[{[:space:]]*(tex|suld|sust)\\.");
-  static const Regex carry("\\.cc|(add|sub|mad)c\\.");
-  const StringRef ptx = inlinePtx(instruction);
-  if (ptx.empty() || imageAccess.match(ptx))
-    return false;
-  return cast<InlineAsm>(cast<CallInst>(instruction).getCalledOperand())->hasSideEffects() ||
-         carry.match(ptx) || (ptx.contains(".reg") && !ptx.contains('{'));
-}
-
-StringRef obstacleIn(const Instruction &instruction, bool inKernel) {
-  if (seesHardware(instruction))
-    return "work-items wait for each other or read the hardware's ids here";
-  if (touchesLocalMemory(instruction))
-    return "work-items share local memory";
-  if (synchronises(instruction))
-    return "work-items may see each other through this atomic, fence or volatile access";
-  if (isPrintf(instruction))
-    return "it prints";
-  if (mayHoldState(instruction))
-    return "this inline PTX may keep state between statements";
-  if (inKernel && isa<AllocaInst>(instruction))
-    return "a private array stays in memory, and would be needed once for each work-item";
-  if (inKernel && isa<StoreInst, CallInst>(instruction) && instruction.mayWriteToMemory() &&
-      any_of(instruction.operand_values(), [&](const Value *operand) {
-        SmallVector<const Value *> objects;
-        if (operand->getType()->isPointerTy())
-          getUnderlyingObjects(operand, objects, nullptr, 0);
-        return any_of(objects, [](const Value *object) {
-          const auto *argument = dyn_cast<Argument>(object);
-          return argument && argument->hasByValAttr() && !argument->onlyReadsMemory();
-        });
-      }))
-    return "a struct parameter is changed, and would be needed once for each work-item";
-  return {};
-}
 
 /// Most kernels that ask for a group id only add the global id up again. This finds such sums, and so spares
 /// them a division.
@@ -91,14 +46,6 @@ Value *createItemId(IRBuilderBase &builder, unsigned dimension) {
 }
 
 } // namespace
-
-std::optional<Obstacle> findMergeObstacle(Function &kernel) {
-  for (Function *function : reachableFrom(kernel))
-    for (const Instruction &instruction : instructions(*function))
-      if (const StringRef reason = obstacleIn(instruction, function == &kernel); !reason.empty())
-        return Obstacle{&instruction, reason};
-  return std::nullopt;
-}
 
 manifest::Condition expressByGlobalIds(Function &entry, const manifest::Kernel &kernel) {
   IRBuilder<> top(&*entry.getEntryBlock().getFirstInsertionPt());

@@ -10,13 +10,6 @@ namespace clptx {
 /// Ids fit 32 bits with room for a block that hangs over the edge.
 inline constexpr uint64_t maxMergedSize = (uint64_t{1} << 31) - (uint64_t{1} << 16);
 
-/// Why the kernel's work-items must keep a thread each, and the instruction that shows it.
-struct Obstacle {
-  const llvm::Instruction *where;
-  llvm::StringRef reason;
-};
-std::optional<Obstacle> findMergeObstacle(llvm::Function &kernel);
-
 /// Replaces every query by arithmetic on 32-bit placeholders for the global id, and on hidden arguments.
 /// Returns the condition on the range under which that is right.
 manifest::Condition expressByGlobalIds(llvm::Function &entry, const manifest::Kernel &kernel);

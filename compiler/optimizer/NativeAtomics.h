@@ -1,6 +1,6 @@
 #pragma once
 
-#include "optimizer/Variants.h"
+#include "optimizer/Workbench.h"
 
 namespace clptx {
 

@@ -1,8 +1,8 @@
 #include "optimizer/Variants.h"
 
-#include "lowering/FloatMath.h"
 #include "lowering/Signature.h"
 #include "lowering/WorkItems.h"
+#include "optimizer/Approximations.h"
 #include "optimizer/FastVariant.h"
 #include "optimizer/Finishing.h"
 #include "optimizer/RegularRange.h"

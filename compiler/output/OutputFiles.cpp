@@ -44,7 +44,8 @@ void writeAll(int descriptor, const std::string &path, const std::string &bytes)
 void writeStream(const std::string &path, const std::string &bytes) {
   int descriptor = STDOUT_FILENO;
   if (path != "-")
-    if (const std::error_code error = sys::fs::openFileForWrite(path, descriptor, sys::fs::CD_OpenExisting))
+    if (const std::error_code error =
+            sys::fs::openFileForWrite(path, descriptor, sys::fs::CD_OpenExisting, sys::fs::OF_Append))
       failToWrite(path, error);
   writeAll(descriptor, path, bytes);
 }
@@ -52,8 +53,11 @@ void writeStream(const std::string &path, const std::string &bytes) {
 } // namespace
 
 bool isStream(const std::string &path) {
+  // These lead to a regular file when the shell has redirected them.
+  const bool namesDescriptor = path == "-" || path == "/dev/stdout" || path == "/dev/stderr" ||
+                               path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
   sys::fs::file_status status;
-  return path == "-" || (!sys::fs::status(path, status) && sys::fs::is_other(status));
+  return namesDescriptor || (!sys::fs::status(path, status) && sys::fs::is_other(status));
 }
 
 std::string withExtension(const std::string &path, const std::string &extension) {

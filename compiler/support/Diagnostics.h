@@ -8,6 +8,7 @@ namespace llvm {
 class DiagnosticInfo;
 class Function;
 class Instruction;
+class Module;
 } // namespace llvm
 
 namespace clptx {
@@ -22,6 +23,9 @@ struct Place {
 
   std::string text = "clptx";
 };
+
+/// Afterwards an instruction's place is the first line of its function.
+void dropSourceLines(llvm::Module &module);
 
 class Diagnostics {
 public:

@@ -5,15 +5,15 @@
 #define MAX __builtin_elementwise_max
 
 // Where a type twice as wide exists.
-#define BY_WIDENING(T, U, Wide, bits, lowest, highest)                                                       \
+#define BY_WIDENING(T, Wide, bits, lowest, highest)                                                          \
   BUILTIN T mul_hi(T x, T y) { return (Wide)x * y >> bits; }                                                 \
   BUILTIN T mad_sat(T x, T y, T z) { return MIN(MAX((Wide)((Wide)x * y + z), (Wide)lowest), (Wide)highest); }
-BY_WIDENING(char, uchar, int, 8, CHAR_MIN, CHAR_MAX);
-BY_WIDENING(uchar, uchar, uint, 8, 0, UCHAR_MAX);
-BY_WIDENING(short, ushort, int, 16, SHRT_MIN, SHRT_MAX);
-BY_WIDENING(ushort, ushort, uint, 16, 0, USHRT_MAX);
-BY_WIDENING(int, uint, long, 32, INT_MIN, INT_MAX);
-BY_WIDENING(uint, uint, ulong, 32, 0, UINT_MAX);
+BY_WIDENING(char, int, 8, CHAR_MIN, CHAR_MAX);
+BY_WIDENING(uchar, uint, 8, 0, UCHAR_MAX);
+BY_WIDENING(short, int, 16, SHRT_MIN, SHRT_MAX);
+BY_WIDENING(ushort, uint, 16, 0, USHRT_MAX);
+BY_WIDENING(int, long, 32, INT_MIN, INT_MAX);
+BY_WIDENING(uint, ulong, 32, 0, UINT_MAX);
 
 // Clang's own built-ins for these take long long, which has 128 bits in OpenCL.
 long signedHighProduct(long, long) __asm("llvm.nvvm.mulhi.ll");
