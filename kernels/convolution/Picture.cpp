@@ -1,36 +1,31 @@
 #include "Picture.h"
 
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STBI_ONLY_JPEG
-#define STBI_ONLY_PNG
-#define STBI_ONLY_PNM
-#include <stb_image.h>
-#include <stb_image_write.h>
+#include "picture/Picture.h"
 
 #include <fstream>
-#include <memory>
+#include <sstream>
 #include <stdexcept>
 
 namespace convolution {
 
-Picture readPicture(const std::string &path) {
-  Picture picture;
-  const std::unique_ptr<stbi_uc, void (*)(void *)> pixels(
-      stbi_load(path.c_str(), &picture.width, &picture.height, nullptr, 1), stbi_image_free);
-  if (!pixels)
-    throw std::runtime_error("cannot read '" + path + "' as PNG, JPEG or PGM: " + stbi_failure_reason());
-  picture.pixels.assign(pixels.get(), pixels.get() + std::size_t(picture.width) * picture.height);
+Picture readPicture(const std::string &path) try {
+  std::ostringstream file;
+  if (!(file << std::ifstream(path, std::ios::binary).rdbuf()))
+    throw std::runtime_error("it is missing, empty or unreadable");
+  const clptx::cli::Picture grey = withChannels(clptx::cli::readPicture(file.view()), 1);
+  Picture picture{static_cast<int>(grey.width), static_cast<int>(grey.height), {}};
+  for (const unsigned sample : grey.samples)
+    picture.pixels.push_back((sample * UINT8_MAX + grey.maxSample / 2) / grey.maxSample);
   return picture;
+} catch (const std::runtime_error &error) {
+  throw std::runtime_error("cannot read '" + path + "': " + error.what());
 }
 
 void writePng(const Picture &picture, const std::string &path) {
-  std::ofstream file(path, std::ios::binary);
-  const auto write = [](void *stream, void *bytes, int count) {
-    static_cast<std::ofstream *>(stream)->write(static_cast<const char *>(bytes), count);
-  };
-  if (!stbi_write_png_to_func(write, &file, picture.width, picture.height, 1, picture.pixels.data(), 0) ||
-      !file.flush())
+  const std::string png = clptx::cli::writePng({.width = static_cast<std::size_t>(picture.width),
+                                                .height = static_cast<std::size_t>(picture.height),
+                                                .samples = {picture.pixels.begin(), picture.pixels.end()}});
+  if (!(std::ofstream(path, std::ios::binary) << png << std::flush))
     throw std::runtime_error("cannot write '" + path + "'");
 }
 

@@ -1,13 +1,12 @@
 find_package(CLI11 2.1 REQUIRED)
-find_path(CLPTX_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+add_subdirectory(picture)
 
 # The parsers, which need no device.
 add_library(clptx_launcher_input STATIC
   ArgumentSyntax.cpp Job.cpp
-  data/DataFile.cpp data/Element.cpp data/Npy.cpp data/Number.cpp data/Picture.cpp data/Stb.c data/Text.cpp)
+  data/DataFile.cpp data/Element.cpp data/Npy.cpp data/Number.cpp data/Text.cpp)
 target_include_directories(clptx_launcher_input PUBLIC ../include)
-target_include_directories(clptx_launcher_input SYSTEM PRIVATE ${CLPTX_STB_INCLUDE_DIR})
-target_link_libraries(clptx_launcher_input PUBLIC clptx_manifest)
+target_link_libraries(clptx_launcher_input PUBLIC clptx_manifest clptx_picture)
 
 add_executable(clptx-run CommandLine.cpp DeviceData.cpp Measure.cpp Runner.cpp Tuner.cpp main.cpp)
 target_link_libraries(clptx-run PRIVATE clptx_launcher_input clptx::runtime CLI11::CLI11)

@@ -24,8 +24,7 @@ public:
 
     Job job;
     job.path = path_;
-    for (const JsonValue &option : root.list("options"))
-      job.compilerOptions.push_back(option.string());
+    job.compilerOptions = readOptions(root);
     job.buffers = readAssignments(root, "buffers");
     for (const JsonValue &launch : root["launches"].elements())
       job.launches.push_back(readLaunch(launch, root));
@@ -49,6 +48,21 @@ private:
 
   Origin originOf(const JsonValue &value) const {
     return [file = file_, value] { return value.place(); };
+  }
+
+  /// The paths in them are relative to the job file too.
+  std::vector<std::string> readOptions(const JsonValue &root) const {
+    std::vector<std::string> options;
+    for (const JsonValue &json : root.list("options")) {
+      const std::string option = json.string();
+      if (!options.empty() && (options.back() == "-I" || options.back() == "-include"))
+        options.push_back(manifest::pathBeside(path_, option));
+      else if (option.starts_with("-I") && option.size() > 2)
+        options.push_back("-I" + manifest::pathBeside(path_, option.substr(2)));
+      else
+        options.push_back(option);
+    }
+    return options;
   }
 
   std::vector<Assignment> readAssignments(const JsonValue &parent, std::string_view key) const {

@@ -2,6 +2,8 @@ clptx_add_device_test(launcher-test SOURCES DataFileTest.cpp LauncherTest.cpp Ma
                       LIBRARIES clptx_launcher_input)
 add_dependencies(launcher-test clptx-run)
 clptx_add_test_data(cli data/format1.job.json data/kernels.cl)
+file(GLOB pictures ../fuzz/seeds/data/jpeg-* ../fuzz/seeds/data/png-*)
+clptx_add_test_data(cli ${pictures})
 
 set(docs ${PROJECT_SOURCE_DIR}/docs)
 file(GLOB pages ${docs}/*.md)

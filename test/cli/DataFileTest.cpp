@@ -34,6 +34,9 @@ std::string npy(char version, const std::string &type, bool isFortran, const std
          std::string(version == 1 ? 1 : 3, '\0') + header + data;
 }
 
+/// Without the first byte, which is for the fuzzer.
+std::string fuzzSeed(const std::string &name) { return readFile(sharedFile("test/cli/" + name)).substr(1); }
+
 TEST(Numbers, KeepTheirValueOrAreRefused) {
   EXPECT_EQ(listed("[-128, +127, 0x10, 1e2, 3.0]", "char"), "-128 127 16 100 3");
   EXPECT_EQ(listed("[18446744073709551615, 9007199254740993.0]", "ulong"),
@@ -48,7 +51,10 @@ TEST(Numbers, KeepTheirValueOrAreRefused) {
   EXPECT_EQ(listed("18446744073709551616", "ulong"), "'18446744073709551616' does not fit ulong");
   EXPECT_EQ(listed("1e39", "float"), "'1e39' does not fit float");
   EXPECT_EQ(listed("65520", "half"), "'65520' does not fit half");
-  EXPECT_EQ(listed("0,5", "float"), "'0,5' is not a number; write a decimal point, not a comma");
+  EXPECT_EQ(listed("0,5", "float"),
+            "'0,5' is not a number; write a decimal point, and no thousands separator");
+  EXPECT_TRUE(contains(listed("9.007199254740992e+15", "long"), "may have been rounded"));
+  EXPECT_EQ(listed("[1.5e15, 1e18]", "long"), "1500000000000000 1000000000000000000");
   EXPECT_EQ(listed("[1,2,3]", "int2"), "each int2 takes 2 values, but there are 3");
   EXPECT_TRUE(contains(listed("[1,,2]", "int"), "lacks a value"));
   EXPECT_TRUE(contains(listed("[1,2", "int"), "lacks a closing bracket"));
@@ -76,6 +82,28 @@ TEST(TextFiles, ADecimalCommaIsNeverGuessedAt) {
   EXPECT_EQ(decoded(FileKind::Csv, "1,5\n2,25\n", "int"), "1 5 2 25");
   EXPECT_EQ(decoded(FileKind::Csv, "1,5\n2,25\n", "float2"), "1 5 2 25");
   EXPECT_EQ(decoded(FileKind::Csv, "x,y\n1,5\n", "float"), "1 5");
+}
+
+TEST(TextFiles, AThousandsSeparatorIsNeverGuessedAt) {
+  for (const char *file : {"1;2.000\n", "1\t-120.000\n", "7\n2.000\n", "1,234\n567\n", "567\n1,234\n"})
+    EXPECT_TRUE(contains(decoded(FileKind::Csv, file, "int"), "thousands")) << file;
+  EXPECT_EQ(decoded(FileKind::Csv, "1.000,2.000\n", "int"), "1 2");
+  EXPECT_EQ(decoded(FileKind::Csv, "0.000;2.0;1234.000\n", "int"), "0 2 1234");
+  EXPECT_EQ(decoded(FileKind::Csv, "1.000;2.500\n", "float"), "1 2.5");
+}
+
+TEST(TextFiles, AListMayWrapButATableHasNoGaps) {
+  for (const char *file : {"1\n2 3 4\n5\n", "1, 2,\n3, 4,\n5\n", "1,\n2, 3, 4,\n5,\n", "1\t2\t3\t\n4\t5\t\n"})
+    EXPECT_EQ(decoded(FileKind::Csv, file, "int"), "1 2 3 4 5") << file;
+  for (const char *file : {"1,2,3\n4,5,\n7,8,9\n", "1;2;\n4;5;6\n", "1\t2\n3\t\n", "1,2,3\n4\n"})
+    EXPECT_TRUE(contains(decoded(FileKind::Csv, file, "int"), "line 2: the first row has")) << file;
+}
+
+TEST(TextFiles, ABadFirstValueIsNotDroppedAsAHeader) {
+  for (const std::string first : {"\u22123", "(3)", "$3", "\uFF13", "n/a", "NULL", "TRUE", "\"\""})
+    EXPECT_TRUE(contains(decoded(FileKind::Csv, first + "\n1\n", "int"), "line 1: ")) << first;
+  for (const std::string name : {"x1", "(mm)", "\u52171"})
+    EXPECT_EQ(decoded(FileKind::Csv, name + "\n1\n", "int"), "1") << name;
 }
 
 TEST(TextFiles, ErrorsGiveTheLine) {
@@ -124,9 +152,37 @@ TEST(Pictures, GiveTheChannelsThatTheElementHas) {
   EXPECT_EQ(decoded(FileKind::Pgm, "P2\r\n# note\r\n2 1 15\r\n3 15", "uchar"), "3 15");
 }
 
+TEST(Pictures, EachKindOfPngAndJpegIsRead) {
+  EXPECT_EQ(decoded(FileKind::Png, fuzzSeed("png-interlaced"), "ushort2"),
+            "258 0 772 65535 1286 65535 1800 65535");
+  EXPECT_TRUE(decoded(FileKind::Png, fuzzSeed("png-palette"), "uchar4")
+                  .starts_with("0 10 20 0 30 40 50 127 60 70 80 255"));
+  EXPECT_EQ(decoded(FileKind::Jpeg, fuzzSeed("jpeg-grey"), "uchar"), "100 100");
+  EXPECT_EQ(cli::readPicture(fuzzSeed("jpeg-restarts")).samples.size(), 18 * 9 * 3);
+  EXPECT_EQ(cli::readPicture(fuzzSeed("jpeg-progressive")).samples.size(), 9 * 9 * 3);
+  EXPECT_EQ(cli::readPicture(fuzzSeed("jpeg-cmyk")).samples.size(), 5 * 3 * 3);
+}
+
+TEST(Pictures, APngWithAChangedBitIsRefused) {
+  std::string file = fuzzSeed("png-palette");
+  file[file.find("PLTE") + 4] ^= 1;
+  EXPECT_TRUE(contains(decoded(FileKind::Png, file, "uchar"), "the checksum of its PLTE chunk is wrong"));
+}
+
+TEST(Pictures, AJpegThatLacksAPartIsRefused) {
+  const std::string file = fuzzSeed("jpeg-grey");
+  const auto without = [&](const char *marker, const char *nextMarker) {
+    return decoded(FileKind::Jpeg, file.substr(0, file.rfind(marker)) + file.substr(file.find(nextMarker)),
+                   "uchar");
+  };
+  EXPECT_TRUE(contains(without("\xFF\xDB", "\xFF\xC0"), "lacks a quantization table"));
+  EXPECT_TRUE(contains(without("\xFF\xC4", "\xFF\xDA"), "lacks a Huffman table"));
+  EXPECT_TRUE(contains(without("\xFF\xDA", "\xFF\xD9"), "a channel has no data"));
+}
+
 TEST(Pictures, AJpegWithAnOversizedTableIsRefused) {
   const std::string table = "\xFF\xC4\x00\x13\x00"s + std::string(16, '\xFE');
-  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, "\xFF\xD8" + table, "uchar"), "more than 256 codes"));
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, "\xFF\xD8" + table, "uchar"), "too many codes"));
   // The same bytes in a comment are no table.
   EXPECT_TRUE(
       contains(decoded(FileKind::Jpeg, "\xFF\xD8\xFF\xFE\x00\x17"s + table, "uchar"), "this is not a"));

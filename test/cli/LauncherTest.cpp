@@ -1,4 +1,4 @@
-#include "cli/data/Picture.h"
+#include "cli/picture/Picture.h"
 #include "support/TestSupport.h"
 
 #include <sstream>
@@ -86,6 +86,18 @@ TEST_F(Launcher, RunsAJobFromAnotherFolder) {
                "\xEF\xBB\xBF// A comment\r\n" + readFile(sharedFile("test/cli/format1.job.json")));
   EXPECT_EQ(outputOf("--job job/job.json"), "results: 4321 9007199254740993\n");
   EXPECT_EQ(readFile(folder / "job/y.txt"), "0.5\n8\n12\n");
+}
+
+TEST_F(Launcher, AJobsHeadersAreFoundFromAnotherFolder) {
+  folder.write("job/one/a.h", "#define A 1");
+  folder.write("job/two/b.h", "#define B 20");
+  folder.write("job/c.h", "#define C 300");
+  folder.write("job/sum.cl",
+               "#include <a.h>\n#include <b.h>\nkernel void sum(global int *x) { *x = A + B + C; }");
+  folder.write("job/job.json", R"({"format": 1, "program": "sum.cl", "buffers": {"x": [0]}, "print": ["x"],
+    "options": ["-Ione", "-I", "two", "-include", "c.h"],
+    "launches": [{"kernel": "sum", "global": 1, "args": {"x": "x"}}]})");
+  EXPECT_EQ(outputOf("--job job/job.json"), "x: 321\n");
 }
 
 TEST_F(Launcher, ALongJobShowsProgressOnlyOnATerminal) {

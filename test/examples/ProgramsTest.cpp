@@ -1,4 +1,5 @@
 // The examples' programs and the benchmark check their own results, and fail if those are wrong.
+#include "cli/picture/Picture.h"
 #include "support/TestSupport.h"
 
 #include <algorithm>
@@ -20,6 +21,26 @@ TEST(Demo, FiltersTheTestCardAndThenAGivenPicture) {
   ASSERT_EQ(run({demo, "demo.png", "twice.png"}, folder.path()).status, 0);
   EXPECT_EQ(readFile(folder / "demo.png"), first);
   EXPECT_NE(readFile(folder / "twice.png"), first);
+}
+
+TEST(Demo, RefusesADamagedPicture) {
+  using namespace std::string_literals;
+  const TemporaryFolder folder;
+  folder.write("table.jpg", "\xFF\xD8\xFF\xC4\x00\x13\x00"s + std::string(16, '\xFE'));
+  folder.write("short.pgm", "P5 8 8 255\nfew");
+  for (const auto &[file, message] : {std::pair{"table.jpg", "too many codes"}, {"short.pgm", "cut short"}}) {
+    const RunResult result = run({sharedFile("clptx/examples/convolution/demo"), file}, folder.path());
+    EXPECT_EQ(result.status, 1);
+    EXPECT_TRUE(contains(result.err, message));
+  }
+}
+
+TEST(Demo, ScalesAPicturesWhiteToEightBits) {
+  const TemporaryFolder folder;
+  folder.write("deep.pgm", "P5 2 1 1000\n\x01\x90\x03\xE8");
+  ASSERT_EQ(run({sharedFile("clptx/examples/convolution/demo"), "deep.pgm"}, folder.path()).status, 0);
+  // So small a picture is all border, which the filter leaves alone.
+  EXPECT_EQ(cli::readPicture(readFile(folder / "demo.png")).samples, (std::vector<std::uint16_t>{102, 255}));
 }
 
 TEST(AtomicSum, SumsInFourWays) {

@@ -16,7 +16,7 @@ set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(clptx-fuzz Fuzzers.cpp ${PROJECT_SOURCE_DIR}/compiler/lowering/PrintfFormat.cpp
                ${runtime}/opencl/ProgramBinary.cpp ${runtime}/online/Archive.cpp ${runtime}/online/Dependencies.cpp
                ${runtime}/online/Process.cpp ${runtime}/opencl/OptionText.cpp)
-foreach(library clptx_manifest clptx_launcher_input clptx_sim_core)
+foreach(library clptx_manifest clptx_launcher_input clptx_picture clptx_sim_core)
   get_target_property(folder ${library} SOURCE_DIR)
   get_target_property(sources ${library} SOURCES)
   list(TRANSFORM sources PREPEND ${folder}/)

@@ -5,6 +5,7 @@
 #include "cli/Messages.h"
 #include "cli/data/DataFile.h"
 #include "cli/data/Text.h"
+#include "cli/picture/Damage.h"
 #include "lowering/PrintfFormat.h"
 #include "manifest/Files.h"
 #include "manifest/Signature.h"
@@ -16,6 +17,7 @@
 #include "sim/program/Module.h"
 #include "sim/ptx/Syntax.h"
 
+#include <arpa/inet.h>
 #include <cstdlib>
 #include <map>
 
@@ -84,13 +86,31 @@ void fuzzArguments(std::string_view input) {
   core::parseDependencies(input);
 }
 
+/// So that the fuzzer's changes to a PNG file reach the decoder.
+std::string withChecksumsMended(std::string file) {
+  if (!file.starts_with(cli::pngSignature))
+    return file;
+  for (std::size_t chunk = cli::pngSignature.size(), end = 0; chunk + 12 <= file.size(); chunk = end + 4) {
+    std::uint32_t length = 0;
+    file.copy(reinterpret_cast<char *>(&length), 4, chunk);
+    end = chunk + 8 + ntohl(length);
+    if (end + 4 > file.size())
+      break;
+    const std::uint32_t checksum = htonl(cli::pngChecksum({&file[chunk + 4], &file[end]}));
+    file.replace(end, 4, reinterpret_cast<const char *>(&checksum), 4);
+  }
+  return file;
+}
+
 void fuzzData(std::string_view input) {
   using enum cli::FileKind;
   const cli::Element element = takeElement(input);
+  const std::string mended = withChecksumsMended(std::string(input));
+  const std::string_view file = mended == input ? input : mended;
   for (const cli::FileKind kind : {Npy, Csv, Png}) {
     std::optional<cli::HostArray> array;
-    allowing<cli::Failure>(
-        [&] { array = cli::decode(kind, input, element, kind == Png ? element.slots.size() : 0); });
+    allowing<std::runtime_error>(
+        [&] { array = cli::decode(kind, file, element, kind == Png ? element.slots.size() : 0); });
     if (array && array->bytes.size() < 1 << 16)
       require(cli::decode(Npy, cli::encode(Npy, *array, {}), element).elementCount() == array->elementCount(),
               "saving and loading changed its size");

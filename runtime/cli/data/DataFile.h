@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/data/Element.h"
-#include "cli/data/Picture.h"
+#include "cli/picture/Picture.h"
 
 namespace clptx::cli {
 

@@ -57,6 +57,7 @@ public:
   void add(Number value);
   void add(std::string_view text);
   std::size_t count() const { return count_; }
+  const Scalar &nextType() const { return array_.element.slots[slot_].type; }
   /// Throws if the last element is incomplete.
   HostArray finish(std::vector<std::size_t> shape = {});
 

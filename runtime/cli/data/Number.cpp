@@ -129,9 +129,15 @@ void parseNumber(std::string_view text, const Scalar &type, char *to) {
                                                              : parseAs<double>(text);
   if (!value)
     throw Failure(quoted(text) + " is not a number" +
-                  (text.find(',') != std::string_view::npos ? "; write a decimal point, not a comma" : ""));
+                  (text.find(',') != std::string_view::npos
+                       ? "; write a decimal point, and no thousands separator"
+                       : ""));
   if (!tryToStore(*value, type, to))
     failToFit(quoted(text), type);
+  // Spreadsheets and JSON readers hold such a number as a double.
+  if (!isFloat(type) && std::fabs(*value) >= 0x1p53 &&
+      text.find_first_of("eE", text.find('.')) != std::string_view::npos)
+    throw Failure(quoted(text) + " may have been rounded; write all its digits, with no point");
 }
 
 void appendNumber(std::string &text, const Scalar &type, const char *from) {

@@ -3,6 +3,7 @@
 #include "cli/Messages.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clptx::cli {
 namespace {
@@ -63,8 +64,7 @@ char separatorOf(std::string_view row) {
   return row.find(',') != none ? ',' : ' ';
 }
 
-void split(std::string_view row, std::vector<std::string_view> &fields) {
-  const char separator = separatorOf(row);
+void split(std::string_view row, char separator, std::vector<std::string_view> &fields) {
   fields.clear();
   if (separator != '\t')
     row = trimmed(row);
@@ -78,14 +78,30 @@ void split(std::string_view row, std::vector<std::string_view> &fields) {
   }
 }
 
+/// Also what is meant as a number or stands for a missing one, which must not be dropped as a header.
+bool looksLikeValue(std::string_view field) {
+  // The last is what narrowed() leaves of the others.
+  for (const std::string_view mark : {"(", "'", "$", "\u00A3", "\u20AC", "\u2212", "\u2013", "\u00A0", "?"})
+    if (field.starts_with(mark) && field.size() > mark.size() && isDigit(field[mark.size()]))
+      return true;
+  const bool startsWithWideDigit = field.substr(0, 3) >= "\uFF10" && field.substr(0, 3) <= "\uFF19";
+  return isNumber(lowerCase(field)) || startsWithErrorValue(field) || startsWithWideDigit ||
+         (!field.empty() && (isDigit(field[0]) || field.find_first_of("+-.") == 0));
+}
+
+bool isMissingValue(std::string_view field) {
+  constexpr std::string_view words[] = {"", "na", "n/a", "<na>", "none", "null"};
+  return std::ranges::count(words, lowerCase(field)) != 0;
+}
+
 bool isHeader(const std::vector<std::string_view> &fields) {
-  return std::ranges::none_of(fields,
-                              [](std::string_view field) {
-                                return isNumber(field) || startsWithErrorValue(field) ||
-                                       (!field.empty() &&
-                                        (isDigit(field[0]) || field.find_first_of("+-.") == 0));
-                              }) &&
-         !std::ranges::all_of(fields, [](std::string_view field) { return field == "NA" || field == "N/A"; });
+  return std::ranges::none_of(fields, looksLikeValue) && !std::ranges::all_of(fields, isMissingValue);
+}
+
+/// Like "12.000". Any other digits after the point are no whole number, and are refused as that.
+bool couldBeWholeThousands(std::string_view field) {
+  field.remove_prefix(field.starts_with('-'));
+  return field.ends_with(".000") && field.size() <= 7 && field[0] > '0' && field[0] <= '9';
 }
 
 /// Whether "1,5" on each row could as well be one column with decimal commas as two columns.
@@ -121,7 +137,8 @@ public:
 
 private:
   void readRow(std::string_view row) {
-    split(row, fields_);
+    const char separator = separatorOf(row);
+    split(row, separator, fields_);
     if (rows_ == 0 && isHeader(fields_)) {
       if (headerColumns_ != 0)
         throw Failure("a second row without numbers; keep one header row, and start a title with '#'");
@@ -129,25 +146,42 @@ private:
         throw Failure("the first column has no name, so it may only number the rows; name it, or save the "
                       "table without its index");
       headerColumns_ = fields_.size();
-      isHeaderDelimited_ = separatorOf(row) != ' ';
+      isHeaderDelimited_ = separator != ' ';
       return;
     }
     if (rows_++ == 0) {
       columns_ = fields_.size();
       refuseDecimalCommas(row);
     }
+    // Where points group thousands, commas are decimal, and so separate nothing.
+    const bool pointsMayGroup = separator == ';' || separator == '\t' || fields_.size() == 1;
+    for (const std::string_view field : fields_) {
+      if (field.empty())
+        throw Failure("a value is missing");
+      if (separator == ',' && field.find(' ') != none)
+        throw Failure(
+            "both commas and spaces separate values here; if these are decimal commas, write points");
+      if (pointsMayGroup && !isFloat(builder_.nextType()) && couldBeWholeThousands(field))
+        throw Failure("the point in " + quoted(field) + " could be decimal or group thousands; leave it out");
+      builder_.add(field);
+    }
+    checkLength(row, separator);
+  }
+
+  /// A table with a value too few or too many would shift all that follows. But a list may be wrapped
+  /// anywhere: at spaces, or after its separator.
+  void checkLength(std::string_view row, char separator) {
+    const bool goesOn =
+        separator != ' ' && trimmed(row, separator == '\t' ? " " : blanks).ends_with(separator);
+    const bool isWrapped = std::exchange(lastRowGoesOn_, goesOn) && (goesOn || fields_.size() < columns_);
+    isDelimited_ |= separator != ' ';
     isRectangular_ &= fields_.size() == columns_;
     if (isHeaderDelimited_ && fields_.size() != headerColumns_)
       throw Failure("the header names " + std::to_string(headerColumns_) + " columns, but this row has " +
                     std::to_string(fields_.size()));
-    for (const std::string_view field : fields_) {
-      if (field.empty())
-        throw Failure("a value is missing");
-      if (field.find(' ') != none && separatorOf(row) == ',')
-        throw Failure(
-            "both commas and spaces separate values here; if these are decimal commas, write points");
-      builder_.add(field);
-    }
+    if (isDelimited_ && !isWrapped && fields_.size() != columns_)
+      throw Failure("the first row has " + std::to_string(columns_) + " values, but this one has " +
+                    std::to_string(fields_.size()) + "; fill the table, and use no thousands separator");
   }
 
   void refuseDecimalCommas(std::string_view firstRow) const {
@@ -164,7 +198,7 @@ private:
   ArrayBuilder builder_;
   std::vector<std::string_view> fields_;
   std::size_t rows_ = 0, columns_ = 0, headerColumns_ = 0;
-  bool isRectangular_ = true, isHeaderDelimited_ = false;
+  bool isRectangular_ = true, isHeaderDelimited_ = false, isDelimited_ = false, lastRowGoesOn_ = false;
 };
 
 } // namespace

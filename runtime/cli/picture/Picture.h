@@ -1,4 +1,4 @@
-// PNG, JPEG and PGM pictures.
+// PNG, JPEG and PGM pictures. Errors are thrown as std::runtime_error.
 #pragma once
 
 #include <cstdint>

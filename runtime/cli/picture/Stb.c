@@ -1,4 +1,5 @@
 /* The one copy of stb's picture codecs. */
+#include <stdlib.h>
 #include <string.h>
 
 /* For a PNG whose first data chunk is empty, stb copies no bytes to a null pointer, which C forbids. */
@@ -7,6 +8,11 @@ static void *copyIfAny(void *to, const void *from, size_t bytes) {
 }
 #undef memcpy
 #define memcpy copyIfAny
+
+/* What a damaged JPEG leaves out is then black, and not what the heap held before. */
+#define STBI_MALLOC(bytes) calloc(1, bytes)
+#define STBI_REALLOC realloc
+#define STBI_FREE free
 
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
@@ -19,4 +25,6 @@ static void *copyIfAny(void *to, const void *from, size_t bytes) {
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
 
-unsigned clptxPngChecksum(unsigned char *bytes, int count) { return stbiw__crc32(bytes, count); }
+unsigned clptxPngChecksum(const char *bytes, int count) {
+  return stbiw__crc32((unsigned char *)bytes, count);
+}

@@ -1,6 +1,6 @@
-#include "cli/data/Picture.h"
+#include "Picture.h"
 
-#include "cli/Messages.h"
+#include "Damage.h"
 
 #include <algorithm>
 #include <charconv>
@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <memory>
 #include <stb_image.h>
+#include <stdexcept>
 
 extern "C" unsigned char *stbi_zlib_compress(unsigned char *data, int size, int *compressedSize, int quality);
-extern "C" unsigned clptxPngChecksum(unsigned char *bytes, int count);
 
 namespace clptx::cli {
 namespace {
@@ -19,8 +19,8 @@ template <class T> using Malloced = std::unique_ptr<T, void (*)(void *)>;
 
 void checkSize(std::size_t width, std::size_t height) {
   if (width == 0 || height == 0 || width > maxPicturePixels / height)
-    throw Failure("a picture has from 1 to " + std::to_string(maxPicturePixels) + " pixels, not " +
-                  std::to_string(width) + " x " + std::to_string(height));
+    throw std::runtime_error("a picture has from 1 to " + std::to_string(maxPicturePixels) + " pixels, not " +
+                             std::to_string(width) + " x " + std::to_string(height));
 }
 
 // stb reads no plain PGM, and swaps the bytes of a 16-bit one.
@@ -33,7 +33,7 @@ Picture readPgm(std::string_view file) {
     unsigned number = 0;
     const auto [end, error] = std::from_chars(file.begin(), file.end(), number);
     if (error != std::errc{})
-      throw Failure("the PGM file is damaged or cut short");
+      throw std::runtime_error("the PGM file is damaged or cut short");
     file.remove_prefix(end - file.begin());
     return number;
   };
@@ -44,11 +44,12 @@ Picture readPgm(std::string_view file) {
   picture.maxSample = nextNumber();
   checkSize(picture.width, picture.height);
   if (picture.maxSample == 0 || picture.maxSample > UINT16_MAX)
-    throw Failure("a PGM file's maximum is from 1 to 65535, not " + std::to_string(picture.maxSample));
+    throw std::runtime_error("a PGM file's maximum is from 1 to 65535, not " +
+                             std::to_string(picture.maxSample));
   const std::size_t count = picture.width * picture.height,
                     sampleSize = picture.maxSample > UINT8_MAX ? 2 : 1;
   if (!isPlain && file.size() <= count * sampleSize)
-    throw Failure("the PGM file is cut short");
+    throw std::runtime_error("the PGM file is cut short");
   if (!isPlain)
     file.remove_prefix(file.starts_with("\r\n") && file.size() == count * sampleSize + 2 ? 2 : 1);
   const auto byteAt = [&](std::size_t offset) -> unsigned {
@@ -59,37 +60,11 @@ Picture readPgm(std::string_view file) {
                             : sampleSize == 1 ? byteAt(index)
                                               : byteAt(2 * index) << 8 | byteAt(2 * index + 1);
     if (sample > picture.maxSample)
-      throw Failure("pixel " + std::to_string(index) + " is above the file's maximum of " +
-                    std::to_string(picture.maxSample));
+      throw std::runtime_error("pixel " + std::to_string(index) + " is above the file's maximum of " +
+                               std::to_string(picture.maxSample));
     picture.samples.push_back(sample);
   }
   return picture;
-}
-
-// Before version 2.28, stb writes past its arrays for a Huffman table with more than 256 codes.
-void checkJpegTables(std::string_view file) {
-  constexpr unsigned huffmanTables = 0xC4, firstRestart = 0xD0, endOfImage = 0xD9;
-  const auto byteAt = [&](std::size_t offset) -> unsigned {
-    return offset < file.size() ? static_cast<unsigned char>(file[offset]) : 0;
-  };
-  for (std::size_t next = 0;
-       (next = file.find_first_not_of('\xFF', file.find('\xFF', next))) != std::string_view::npos;) {
-    const unsigned marker = byteAt(next++);
-    if (marker == endOfImage)
-      return;
-    if (marker == 0 || (marker >= firstRestart && marker < endOfImage))
-      continue;
-    const std::size_t end = next + (byteAt(next) << 8 | byteAt(next + 1));
-    for (std::size_t table = next + 2; marker == huffmanTables && table < end;) {
-      std::size_t codes = 0;
-      for (std::size_t length = 1; length <= 16; ++length)
-        codes += byteAt(table + length);
-      if (codes > 256)
-        throw Failure("the picture is damaged: a Huffman table has more than 256 codes");
-      table += 17 + codes;
-    }
-    next = end;
-  }
 }
 
 void appendBigEndian(std::string &bytes, std::uint32_t value, std::size_t size) {
@@ -101,10 +76,7 @@ void appendChunk(std::string &file, std::string_view type, std::string_view data
   appendBigEndian(file, data.size(), 4);
   const std::size_t start = file.size();
   file.append(type).append(data);
-  appendBigEndian(file,
-                  clptxPngChecksum(reinterpret_cast<unsigned char *>(file.data() + start),
-                                   static_cast<int>(file.size() - start)),
-                  4);
+  appendBigEndian(file, pngChecksum(std::string_view(file).substr(start)), 4);
 }
 
 } // namespace
@@ -112,13 +84,12 @@ void appendChunk(std::string &file, std::string_view type, std::string_view data
 Picture readPicture(std::string_view file) {
   if (file.starts_with("P2") || file.starts_with("P5"))
     return readPgm(file);
-  if (file.starts_with('\xFF'))
-    checkJpegTables(file);
+  refuseDamage(file);
   const auto *bytes = reinterpret_cast<const stbi_uc *>(file.begin());
   const int size = static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX));
   int width = 0, height = 0, channels = 0;
   if (!stbi_info_from_memory(bytes, size, &width, &height, &channels))
-    throw Failure(
+    throw std::runtime_error(
         "this is not a PNG, JPEG or PGM picture, or its header is damaged or names too large a picture");
   checkSize(width, height);
 
@@ -126,7 +97,7 @@ Picture readPicture(std::string_view file) {
   const auto take = [&](auto *decoded) {
     const Malloced<void> owner(decoded, stbi_image_free);
     if (!decoded)
-      throw Failure(std::string("the picture is damaged or cut short: ") + stbi_failure_reason());
+      throw std::runtime_error(std::string("the picture is damaged or cut short: ") + stbi_failure_reason());
     picture.width = width;
     picture.height = height;
     picture.channels = channels;
@@ -167,7 +138,7 @@ std::string writePng(const Picture &picture) {
   const std::size_t sampleSize = picture.maxSample > UINT8_MAX ? 2 : 1,
                     rowLength = picture.width * picture.channels;
   if (picture.samples.size() * sampleSize > INT_MAX / 2)
-    throw Failure("the picture is larger than the limit of 1 GiB for a PNG file");
+    throw std::runtime_error("the picture is larger than the limit of 1 GiB for a PNG file");
   constexpr char differenceFromLeft = 1;
   std::string rows;
   for (std::size_t index = 0; index < picture.samples.size(); ++index) {
@@ -189,7 +160,7 @@ std::string writePng(const Picture &picture) {
     throw std::bad_alloc();
 
   constexpr char colourTypes[] = {0, 4, 2, 6};
-  std::string header, file = "\x89PNG\r\n\x1A\n";
+  std::string header, file(pngSignature);
   appendBigEndian(header, picture.width, 4);
   appendBigEndian(header, picture.height, 4);
   header += {static_cast<char>(8 * sampleSize), colourTypes[picture.channels - 1], 0, 0, 0};
@@ -202,8 +173,8 @@ std::string writePng(const Picture &picture) {
 
 std::string writePgm(const Picture &picture) {
   if (picture.channels != 1)
-    throw Failure("a PGM file has one channel, but the data has " + std::to_string(picture.channels) +
-                  "; save a .png");
+    throw std::runtime_error("a PGM file has one channel, but the data has " +
+                             std::to_string(picture.channels) + "; save a .png");
   std::string file = "P5\n" + std::to_string(picture.width) + " " + std::to_string(picture.height) + "\n" +
                      std::to_string(picture.maxSample) + "\n";
   for (const std::uint16_t sample : picture.samples)
