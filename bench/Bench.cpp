@@ -5,9 +5,6 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace clptx::bench {
 namespace {
@@ -21,26 +18,6 @@ double secondsSince(Clock::time_point start) {
 std::vector<Suite> &suites() {
   static std::vector<Suite> registered;
   return registered;
-}
-
-pid_t spawn(const std::vector<std::string> &command) {
-  std::vector<char *> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string &word : command)
-    arguments.push_back(const_cast<char *>(word.c_str()));
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0)
-    throw std::runtime_error("cannot start " + command.front());
-  return child;
-}
-
-bool hasEnded(const std::vector<std::string> &command, pid_t child, int waitOptions) {
-  int status = 0;
-  const pid_t ended = waitpid(child, &status, waitOptions);
-  if (ended < 0 || status != 0)
-    throw std::runtime_error(command.front() + " failed");
-  return ended != 0;
 }
 
 } // namespace
@@ -82,25 +59,6 @@ std::string readFile(const std::string &path) {
   if (!file)
     throw std::runtime_error("cannot read " + path);
   return {std::istreambuf_iterator<char>(file), {}};
-}
-
-double runProcess(const std::vector<std::string> &command) {
-  const Clock::time_point before = Clock::now();
-  hasEnded(command, spawn(command), 0);
-  return secondsSince(before);
-}
-
-// The figure that wait4 gives would include this process's own peak.
-double peakMegabytesOf(const std::vector<std::string> &command) {
-  const pid_t child = spawn(command);
-  double kibibytes = 0;
-  while (!hasEnded(command, child, WNOHANG)) {
-    std::ifstream status("/proc/" + std::to_string(child) + "/status");
-    for (std::string word; status >> word;)
-      if (word == "VmHWM:")
-        status >> kibibytes;
-  }
-  return kibibytes * 1024e-6;
 }
 
 double median(std::vector<double> values) {

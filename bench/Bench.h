@@ -47,11 +47,6 @@ struct Suite {
 std::string prefixFile(const std::string &path);
 std::string readFile(const std::string &path);
 
-/// Runs a program to its end, and returns the seconds that took. Throws if it fails.
-double runProcess(const std::vector<std::string> &command);
-/// The same, but returns its peak resident memory.
-double peakMegabytesOf(const std::vector<std::string> &command);
-
 double median(std::vector<double> values);
 
 } // namespace clptx::bench

@@ -1,6 +1,7 @@
 #include "Runners.h"
 
 #include "NvidiaOpenCl.h"
+#include "Process.h"
 #include "api/Entries.h"
 #include "manifest/Manifest.h"
 

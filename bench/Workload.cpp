@@ -116,7 +116,7 @@ Row measure(Bench &bench, const Workload &workload) {
   }
   if (bench.openCl && workload.runsOnNvidiaOpenCl)
     row.peers.push_back(measurePeer(bench, *openClRunner(bench, workload), workload, nvidiaOpenClName, ours));
-  if (!bench.nvcc.empty() && workload.twin != "none")
+  if (!bench.nvcc.empty() && workload.runsAsCuda)
     row.peers.push_back(measurePeer(bench, *cudaRunner(bench, workload), workload, cudaName, ours));
   return row;
 }

@@ -74,8 +74,9 @@ struct Workload {
   /// For every OpenCL compiler, and for clptx alone.
   std::vector<std::string> openClOptions{};
   std::vector<std::string> clptxOptions{};
-  /// A CUDA source; `source` itself through CudaPort.cuh if this is empty; or "none".
+  /// A CUDA source. Without one, nvcc compiles `source` itself through CudaPort.cuh.
   std::string twin{};
+  bool runsAsCuda = true;
   bool runsOnNvidiaOpenCl = true;
 };
 

@@ -1,8 +1,8 @@
-# Each example is a project that also builds by itself, against an installed clptx. Its sources are installed too.
+# Each example is installed as a project that builds by itself, against the installed clptx.
 file(GLOB projects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 foreach(project IN LISTS projects)
   cmake_path(GET project PARENT_PATH example)
-  file(GLOB sources LIST_DIRECTORIES false CONFIGURE_DEPENDS ${example}/*)
+  file(GLOB sources CONFIGURE_DEPENDS ${example}/*)
   clptx_share(examples/${example} ${sources})
   if(NOT example STREQUAL tutorial)
     add_subdirectory(${example})
@@ -10,6 +10,6 @@ foreach(project IN LISTS projects)
   endif()
 endforeach()
 
-# A link to the launcher's picture codecs, which is installed as a copy.
-file(GLOB sources CONFIGURE_DEPENDS convolution/picture/*)
+# The installed example has a copy of the launcher's picture codecs.
+file(GLOB sources CONFIGURE_DEPENDS ../runtime/cli/picture/*)
 clptx_share(examples/convolution/picture ${sources})

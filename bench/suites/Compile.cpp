@@ -1,4 +1,5 @@
 // Whole processes, from source to PTX.
+#include "Process.h"
 #include "Race.h"
 
 namespace clptx::bench {

@@ -36,7 +36,7 @@ void run(Bench &bench) {
     bench.report.add(general);
 
     // The peers have none of these options, so their figures stand.
-    workload.twin = "none";
+    workload.runsAsCuda = false;
     workload.runsOnNvidiaOpenCl = false;
     const auto again = [&](const std::string &how) {
       workload.name = name + ", " + how;

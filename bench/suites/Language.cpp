@@ -65,7 +65,7 @@ Workload resize(bool quick) {
                        {Operand::Kind::Picture, Bytes(size_t(to) * to * 4), size_t(to)}},
           .global = {to, to},
           .expectation = expect<std::uint8_t>(1, channel, 0, 2.5),
-          .twin = "none"};
+          .runsAsCuda = false};
 }
 
 Workload beyondNvidiaOpenCl(Workload workload) {

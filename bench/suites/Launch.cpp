@@ -1,6 +1,7 @@
 // What a launch costs the host, against a bare cuLaunchKernel of the same entry.
 #include "BareDriver.h"
 #include "Bench.h"
+#include "Process.h"
 
 #include <chrono>
 #include <cstdlib>

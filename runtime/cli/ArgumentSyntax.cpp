@@ -1,6 +1,7 @@
 #include "cli/ArgumentSyntax.h"
 
 #include "cli/Messages.h"
+#include "manifest/Wording.h"
 
 #include <algorithm>
 #include <charconv>
@@ -39,10 +40,7 @@ const Entry &findNamed(const Entry (&entries)[N], std::string_view name, const c
   const Entry *entry = std::ranges::find(entries, name, &Entry::name);
   if (entry != std::end(entries))
     return *entry;
-  std::string known;
-  for (const Entry &other : entries)
-    known.append(known.empty() ? "" : ", ").append(other.name);
-  throw Failure(quoted(name) + " is not " + what + "; there are " + known);
+  throw Failure(quoted(name) + " is not " + what + "; there are " + manifest::joined(entries, &Entry::name));
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

@@ -1,4 +1,4 @@
-clptx_add_device_test(examples-test SOURCES ConvolutionTest.cpp ProgramsTest.cpp LIBRARIES ${CMAKE_DL_LIBS})
+clptx_add_device_test(examples-test SOURCES ConvolutionTest.cpp ProgramsTest.cpp LIBRARIES clptx_picture ${CMAKE_DL_LIBS})
 target_include_directories(examples-test PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 add_dependencies(examples-test clptx-bench clptx-example-convolution clptx-example-atomic_sum)
 set_tests_properties(examples-test.sim examples-test.gpu PROPERTIES ENVIRONMENT_MODIFICATION

@@ -1,6 +1,7 @@
 #include "cli/data/Npy.h"
 
 #include "cli/Messages.h"
+#include "manifest/Wording.h"
 
 #include <algorithm>
 #include <charconv>
@@ -170,9 +171,8 @@ std::string writeNpy(const HostArray &array) {
     else if (element.slots.size() > 1)
       shape.push_back(element.slots.size());
   }
-  std::string extents;
-  for (const std::size_t extent : shape)
-    extents += (extents.empty() ? "" : ", ") + std::to_string(extent);
+  const std::string extents =
+      manifest::joined(shape, [](std::size_t extent) { return std::to_string(extent); });
   std::string header = "{'descr': '" + type + "', 'fortran_order': False, 'shape': (" + extents +
                        (shape.size() == 1 ? ",), }" : "), }");
   constexpr std::size_t preambleSize = magic.size() + 4, alignment = 64;

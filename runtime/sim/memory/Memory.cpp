@@ -53,7 +53,7 @@ std::optional<Span> Memory::allocate(std::uint64_t bytes, Region::Kind kind, std
     arena_ = arena;
     arenaSize_ = size;
     arenaUsed_ = alignUp(begin, granule) - begin;
-    std::erase_if(arenas_, [](const auto &entry) { return entry.second.second.expired(); });
+    std::erase_if(arenas_, [](const auto &entry) { return entry.second.pages.expired(); });
     arenas_[begin] = {size, arena};
   }
 
@@ -158,14 +158,14 @@ std::optional<Span> Memory::findSystemMapping(std::uint64_t address) const {
   // bounds.
   const std::scoped_lock lock(mutex_);
   for (const auto &[arenaBegin, arena] : arenas_) {
-    if (arena.second.expired())
+    if (arena.pages.expired())
       continue;
     if (address < arenaBegin)
       end = std::min(end, arenaBegin);
-    else if (address - arenaBegin < arena.first)
+    else if (address - arenaBegin < arena.size)
       return std::nullopt;
     else
-      begin = std::max(begin, arenaBegin + arena.first);
+      begin = std::max(begin, arenaBegin + arena.size);
   }
   return Span{begin, end - begin, reinterpret_cast<std::byte *>(begin), rest[1] == 'w', true};
 }

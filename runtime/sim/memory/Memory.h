@@ -63,6 +63,11 @@ public:
   std::uint64_t available() const { return capacity_ - used_; }
 
 private:
+  struct Arena {
+    std::uint64_t size = 0;
+    std::weak_ptr<std::byte> pages;
+  };
+
   void forgetFreed(std::uint64_t begin, std::uint64_t size);
   std::optional<Span> findSystemMapping(std::uint64_t address) const;
 
@@ -72,7 +77,7 @@ private:
   /// Allocations are carved from arenas, each of which lives as long as one of its regions.
   std::shared_ptr<std::byte> arena_;
   std::uint64_t arenaSize_ = 0, arenaUsed_ = 0;
-  std::map<std::uint64_t, std::pair<std::uint64_t, std::weak_ptr<std::byte>>> arenas_;
+  std::map<std::uint64_t, Arena> arenas_;
   std::uint64_t capacity_;
   std::atomic<std::uint64_t> used_ = 0;
   std::atomic<bool> systemMemory_ = false;
