@@ -41,6 +41,12 @@ std::optional<int> gpuIndexIn(std::string_view selector) {
   return error == std::errc{} && end == selector.end() ? std::optional(index) : std::nullopt;
 }
 
+void checkQuery(const Driver &driver, Result result) {
+  if (result != Result::Success)
+    throw Error(Code::Driver, "cannot query the device: " + driver.describe(result),
+                static_cast<int>(result));
+}
+
 } // namespace
 
 Device &Device::gpu(int index) {
@@ -105,10 +111,7 @@ Device::~Device() {
 
 int Device::attribute(cuda::DeviceAttribute attribute) const {
   int value = 0;
-  if (const Result result = driver_.cuDeviceGetAttribute(&value, attribute, handle_);
-      result != Result::Success)
-    throw Error(Code::Driver, "cannot query the device: " + driver_.describe(result),
-                static_cast<int>(result));
+  checkQuery(driver_, driver_.cuDeviceGetAttribute(&value, attribute, handle_));
   return value;
 }
 
@@ -120,9 +123,8 @@ DeviceProperties Device::queryProperties() const {
 
   DeviceProperties device;
   char name[256] = {};
-  if (driver_.cuDeviceGetName(name, sizeof name - 1, handle_) != Result::Success ||
-      driver_.cuDeviceTotalMem(&device.totalMemory, handle_) != Result::Success)
-    throw Error(Code::Driver, "cannot query the device's name and memory");
+  checkQuery(driver_, driver_.cuDeviceGetName(name, sizeof name - 1, handle_));
+  checkQuery(driver_, driver_.cuDeviceTotalMem(&device.totalMemory, handle_));
   device.name = name;
   device.computeCapability = attribute(ComputeCapabilityMajor) * 10 + attribute(ComputeCapabilityMinor);
   device.multiprocessors = count(MultiprocessorCount);

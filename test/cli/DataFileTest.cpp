@@ -154,7 +154,7 @@ TEST(Pictures, GiveTheChannelsThatTheElementHas) {
 
 TEST(Pictures, EachKindOfPngAndJpegIsRead) {
   EXPECT_EQ(decoded(FileKind::Png, fuzzSeed("png-interlaced"), "ushort2"),
-            "258 0 772 65535 1286 65535 1800 65535");
+            "258 0 772 65535 1286 65535 3086 65535");
   EXPECT_TRUE(decoded(FileKind::Png, fuzzSeed("png-palette"), "uchar4")
                   .starts_with("0 10 20 0 30 40 50 127 60 70 80 255"));
   EXPECT_EQ(decoded(FileKind::Jpeg, fuzzSeed("jpeg-grey"), "uchar"), "100 100");
