@@ -31,9 +31,9 @@ private:
   bool timed_ = false;
 };
 
-/// Polls `isDone` until the 0.3 ms that a sleeping thread can take to wake no longer matter.
+/// Polls `isDone` until the 0.7 ms that a sleeping thread can take to wake are under 1% of the wait.
 template <class IsDone> bool pollBriefly(IsDone isDone) {
-  constexpr std::uint64_t pollNanoseconds = 20'000'000;
+  constexpr std::uint64_t pollNanoseconds = 100'000'000;
   if (isDone())
     return true;
   for (const std::uint64_t deadline = nowInNanoseconds() + pollNanoseconds; nowInNanoseconds() < deadline;)

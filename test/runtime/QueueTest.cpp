@@ -83,7 +83,7 @@ TEST(Queue, ALongWaitSleeps) {
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
   };
   const auto x = zero();
-  program().kernel("churn").launch({{1}}, x, manyRounds() * 16);
+  program().kernel("churn").launch({{1}}, x, manyRounds() * (device().isSimulator() ? 16 : 96));
   const auto start = std::chrono::steady_clock::now();
   const double busyBefore = threadSeconds();
   device().queue().finish();
