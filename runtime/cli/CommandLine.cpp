@@ -26,7 +26,7 @@ constexpr const char *valueHelp = R"(Values, by the parameter's kind (an unnamed
   local                    local:BYTES
   image                    @FILE   zeros:WxH   or with a format, like r.float:zeros:WxH or rgba.uint8:@FILE
   sampler                  any of nearest|linear, none|clamp_to_edge|clamp|repeat|mirrored_repeat, normalized
-Files: .npy, .png, .pgm, .txt, .csv, and .jpg to read; anything else is raw bytes.)";
+Files: .npy, .png, .pgm, .txt, .csv, .tsv, and .jpg to read; anything else is raw bytes.)";
 
 Assignment parseAssignment(const std::string &text, const std::string &option, const char *form) {
   const std::size_t equals = text.find('=');

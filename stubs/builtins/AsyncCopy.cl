@@ -21,10 +21,6 @@
     return async_work_group_strided_copy(to, from, count, 1, event);                                         \
   }
 
-HELPER uint groupSize(void) {
-  return (uint)get_local_size(0) * (uint)get_local_size(1) * (uint)get_local_size(2);
-}
-
 HELPER void prefetchBytes(const global char *p, size_t bytes) {
   const size_t lineBytes = 128, maxBytes = 8 * lineBytes;
   for (size_t offset = 0; offset < bytes && offset < maxBytes; offset += lineBytes)

@@ -35,6 +35,10 @@ uint __clptx_sampler_bits(sampler_t sampler);
 // 256 bytes of local memory that all of a library's functions share.
 local void *__clptx_group_scratch(void);
 
+HELPER uint groupSize(void) {
+  return (uint)get_local_size(0) * (uint)get_local_size(1) * (uint)get_local_size(2);
+}
+
 // Lists of types. F gets a type, the signed and unsigned integers of its size, and that size in bits.
 #define FOR_NARROW_INTEGERS(F, ...)                                                                          \
   F(char, char, uchar, 8, __VA_ARGS__);                                                                      \

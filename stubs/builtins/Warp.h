@@ -7,9 +7,6 @@
 #define WHOLE_WARP 0xffffffffu
 
 HELPER uint laneId(void) { return __nvvm_read_ptx_sreg_laneid(); }
-HELPER uint groupSize(void) {
-  return (uint)get_local_size(0) * (uint)get_local_size(1) * (uint)get_local_size(2);
-}
 HELPER uint warpId(void) { return (uint)get_local_linear_id() / WARP_SIZE; }
 HELPER uint warpCount(void) { return (groupSize() + WARP_SIZE - 1) / WARP_SIZE; }
 // Only the last warp of a group can be short.

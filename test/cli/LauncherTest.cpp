@@ -88,6 +88,12 @@ TEST_F(Launcher, RunsAJobFromAnotherFolder) {
   EXPECT_EQ(readFile(folder / "job/y.txt"), "0.5\n8\n12\n");
 }
 
+TEST_F(Launcher, ReadsAndWritesTabSeparatedFiles) {
+  folder.write("in.tsv", "x\ty\n1\t2\n3\t4\n");
+  outputOf("kernels.cl scale --global 4 in=@in.tsv factor=2 out=in --save out=out.TSV");
+  EXPECT_EQ(readFile(folder / "out.TSV"), "2\t4\n6\t8\n");
+}
+
 TEST_F(Launcher, AJobsHeadersAreFoundFromAnotherFolder) {
   folder.write("job/one/a.h", "#define A 1");
   folder.write("job/two/b.h", "#define B 20");
@@ -131,12 +137,12 @@ TEST_F(Launcher, AMistakeInAJobGivesItsPlace) {
 }
 
 TEST_F(Launcher, AFormatThatCountsAsRawBytesIsPointedOut) {
-  folder.write("in.tsv", "1\t2\n");
+  folder.write("in.wav", "RIFF");
   const RunResult result =
-      launch("kernels.cl scale --global 1 in=@in.tsv factor=1 out=in --save out=out.BMP");
-  EXPECT_TRUE(contains(result.err, "in.tsv is taken as raw bytes"));
+      launch("kernels.cl scale --global 1 in=@in.wav factor=1 out=in --save out=out.BMP");
+  EXPECT_TRUE(contains(result.err, "in.wav is taken as raw bytes"));
   EXPECT_TRUE(contains(result.err, "out.BMP is taken as raw bytes"));
-  EXPECT_EQ(readFile(folder / "out.BMP"), "1\t2\n");
+  EXPECT_EQ(readFile(folder / "out.BMP"), "RIFF");
 }
 
 TEST_F(Launcher, AMistakeOnTheCommandLineIsNamed) {

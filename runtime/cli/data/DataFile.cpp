@@ -92,8 +92,8 @@ Picture pictureFrom(const HostArray &array, const std::vector<PictureSize> &like
 FileKind kindOf(const std::string &path) {
   using enum FileKind;
   constexpr std::pair<std::string_view, FileKind> extensions[] = {
-      {".npy", Npy}, {".txt", Text}, {".csv", Csv},  {".png", Png},
-      {".pgm", Pgm}, {".jpg", Jpeg}, {".jpeg", Jpeg}};
+      {".npy", Npy}, {".txt", Text}, {".csv", Csv},  {".tsv", Tsv},
+      {".png", Png}, {".pgm", Pgm},  {".jpg", Jpeg}, {".jpeg", Jpeg}};
   for (const auto &[extension, kind] : extensions)
     if (lowerCase(path).ends_with(extension))
       return kind;
@@ -101,10 +101,11 @@ FileKind kindOf(const std::string &path) {
 }
 
 void noticeIfMistakenlyRaw(const std::string &path) {
-  for (const char *extension : {".bmp", ".gif", ".h5", ".json", ".mat", ".npz", ".ppm", ".tif", ".tiff",
-                                ".tsv", ".wav", ".webp", ".xlsx"})
+  for (const char *extension :
+       {".bmp", ".gif", ".h5", ".json", ".mat", ".npz", ".ppm", ".tif", ".tiff", ".wav", ".webp", ".xlsx"})
     if (lowerCase(path).ends_with(extension))
-      notice(path + " is taken as raw bytes; the known formats are .npy, .txt, .csv, .png, .pgm and .jpg");
+      notice(path +
+             " is taken as raw bytes; the known formats are .npy, .txt, .csv, .tsv, .png, .pgm and .jpg");
 }
 
 HostArray arrayFromPicture(const Picture &picture, const Element &element, double white) {
@@ -148,6 +149,8 @@ std::string encode(FileKind kind, const HostArray &array, const std::vector<Pict
     return writeTable(array, ' ');
   case FileKind::Csv:
     return writeTable(array, ',');
+  case FileKind::Tsv:
+    return writeTable(array, '\t');
   case FileKind::Png:
     return writePng(pictureFrom(array, likelySizes, white));
   case FileKind::Pgm:

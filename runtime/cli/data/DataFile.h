@@ -6,7 +6,7 @@
 
 namespace clptx::cli {
 
-enum class FileKind { Raw, Npy, Text, Csv, Png, Pgm, Jpeg };
+enum class FileKind { Raw, Npy, Text, Csv, Tsv, Png, Pgm, Jpeg };
 
 FileKind kindOf(const std::string &path);
 /// Says so if the extension is that of a well-known format which counts as raw bytes here.
