@@ -47,8 +47,6 @@ TEST_P(ExactInstruction, MatchesTheGpuBitForBit) {
   const Results results = runAll(device(), probes);
   const std::string record = digestOf(results) + " " + std::string(GetParam()) + "\n";
   const std::string recorded = readFile(sharedFile("test/sim/GpuDigests.txt"));
-  if (recorded.empty() && device().isSimulator())
-    GTEST_SKIP() << "SKIPPED: GpuDigests.txt holds no results of a GPU to compare the instructions with";
   EXPECT_NE(recorded.find(record), std::string::npos)
       << (device().isSimulator() ? "The GPU gave other results than these:\n"
                                  : "GpuDigests.txt lacks the line\n")

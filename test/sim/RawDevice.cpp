@@ -1,5 +1,7 @@
 #include "RawDevice.h"
 
+#include "support/TestSupport.h"
+
 #include <dlfcn.h>
 
 namespace clptx::test {
@@ -7,10 +9,6 @@ namespace clptx::test {
 void must(cuda::Result result) {
   if (result != cuda::Result::Success)
     throw std::runtime_error("a driver call failed with error " + std::to_string(static_cast<int>(result)));
-}
-
-std::filesystem::path installedPrefix() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
 std::string kernelWith(const std::string &body, const std::string &declarations) {
@@ -43,7 +41,7 @@ std::optional<RawDevice> RawDevice::open(const std::string &library) {
 }
 
 RawDevice &RawDevice::simulator() {
-  static RawDevice device = open(installedPrefix() / "lib/libclptx_sim.so").value();
+  static RawDevice device = open(prefixFile("lib/libclptx_sim.so")).value();
   return device;
 }
 

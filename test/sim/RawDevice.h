@@ -5,7 +5,6 @@
 #include "driver/SimulatorApi.h"
 
 #include <array>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,9 +17,6 @@ struct Shape {
 
 /// Throws unless the call succeeded.
 void must(cuda::Result result);
-
-/// The build tree, or wherever it was copied to.
-std::filesystem::path installedPrefix();
 
 /// A module with `declarations` and the entry `k(a, b)`, whose `body` finds the two pointers in %a and %b,
 /// its thread's and group's index in %t and %g, and the registers %p<8>, %h<8>, %r<16> and %d<16>.
