@@ -188,6 +188,38 @@ TEST(Pictures, AJpegWithAnOversizedTableIsRefused) {
       contains(decoded(FileKind::Jpeg, "\xFF\xD8\xFF\xFE\x00\x17"s + table, "uchar"), "this is not a"));
 }
 
+TEST(Pictures, AJpegThatEndsEarlyIsRefused) {
+  for (const char *name : {"jpeg-grey", "jpeg-restarts", "jpeg-progressive", "jpeg-cmyk"}) {
+    const std::string file = fuzzSeed(name);
+    const std::size_t header = file.rfind("\xFF\xDA") + 2, data = header + file[header + 1];
+    ASSERT_LT(data, file.size() - 2) << name;
+    for (std::size_t size = data; size < file.size() - 2; ++size)
+      EXPECT_TRUE(contains(decoded(FileKind::Jpeg, file.substr(0, size) + "\xFF\xD9", "uchar"), "is missing"))
+          << name << " cut at " << size;
+  }
+}
+
+TEST(Pictures, AJpegWithALostRestartIsRefused) {
+  std::string file = fuzzSeed("jpeg-restarts");
+  file[file.rfind("\xFF\xD0") + 1] = '\xD1';
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, file, "uchar"), "a restart marker is missing"));
+}
+
+TEST(Pictures, AJpegWhoseSumsWouldOverflowIsRefused) {
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, fuzzSeed("jpeg-overflow"), "uchar"), "out of range"));
+}
+
+TEST(Pictures, AJpegOfAnotherKindOrTooLargeIsNamed) {
+  const std::string file = fuzzSeed("jpeg-grey");
+  const auto withFrame = [&](const std::string &start) {
+    return decoded(FileKind::Jpeg, std::string(file).replace(file.find("\xFF\xC0"), start.size(), start),
+                   "uchar");
+  };
+  EXPECT_TRUE(contains(withFrame("\xFF\xC9"), "arithmetic-coded"));
+  EXPECT_TRUE(contains(withFrame("\xFF\xC1\x00\x0B\x0C"s), "12-bit"));
+  EXPECT_TRUE(contains(withFrame("\xFF\xC0\x00\x0B\x08\xFF\xFF\xFF\xFF"s), "not 65535 x 65535"));
+}
+
 TEST(Pictures, SixteenBitsAreKeptOrNarrowedWithoutLoss) {
   EXPECT_EQ(decoded(FileKind::Pgm, "P5 1 1 65535\n\1\2", "ushort"), "258");
   EXPECT_EQ(decoded(FileKind::Png, cli::writePng({2, 1, 1, 65535, {257, 65535}}), "uchar"), "1 255");

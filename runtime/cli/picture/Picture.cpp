@@ -17,12 +17,6 @@ namespace {
 
 template <class T> using Malloced = std::unique_ptr<T, void (*)(void *)>;
 
-void checkSize(std::size_t width, std::size_t height) {
-  if (width == 0 || height == 0 || width > maxPicturePixels / height)
-    throw std::runtime_error("a picture has from 1 to " + std::to_string(maxPicturePixels) + " pixels, not " +
-                             std::to_string(width) + " x " + std::to_string(height));
-}
-
 // stb reads no plain PGM, and swaps the bytes of a 16-bit one.
 Picture readPgm(std::string_view file) {
   const bool isPlain = file[1] == '2';
@@ -42,7 +36,7 @@ Picture readPgm(std::string_view file) {
   picture.width = nextNumber();
   picture.height = nextNumber();
   picture.maxSample = nextNumber();
-  checkSize(picture.width, picture.height);
+  checkPictureSize(picture.width, picture.height);
   if (picture.maxSample == 0 || picture.maxSample > UINT16_MAX)
     throw std::runtime_error("a PGM file's maximum is from 1 to 65535, not " +
                              std::to_string(picture.maxSample));
@@ -81,6 +75,12 @@ void appendChunk(std::string &file, std::string_view type, std::string_view data
 
 } // namespace
 
+void checkPictureSize(std::size_t width, std::size_t height) {
+  if (width == 0 || height == 0 || width > maxPicturePixels / height)
+    throw std::runtime_error("a picture has from 1 to " + std::to_string(maxPicturePixels) + " pixels, not " +
+                             std::to_string(width) + " x " + std::to_string(height));
+}
+
 Picture readPicture(std::string_view file) {
   if (file.starts_with("P2") || file.starts_with("P5"))
     return readPgm(file);
@@ -91,7 +91,7 @@ Picture readPicture(std::string_view file) {
   if (!stbi_info_from_memory(bytes, size, &width, &height, &channels))
     throw std::runtime_error(
         "this is not a PNG, JPEG or PGM picture, or its header is damaged or names too large a picture");
-  checkSize(width, height);
+  checkPictureSize(width, height);
 
   Picture picture;
   const auto take = [&](auto *decoded) {
@@ -134,7 +134,7 @@ Picture withChannels(Picture picture, std::size_t channels) {
 
 // stb writes only 8 bits a sample, so just its compressor is used.
 std::string writePng(const Picture &picture) {
-  checkSize(picture.width, picture.height);
+  checkPictureSize(picture.width, picture.height);
   const std::size_t sampleSize = picture.maxSample > UINT8_MAX ? 2 : 1,
                     rowLength = picture.width * picture.channels;
   if (picture.samples.size() * sampleSize > INT_MAX / 2)

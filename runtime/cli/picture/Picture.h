@@ -18,6 +18,8 @@ struct Picture {
   std::vector<std::uint16_t> samples;
 };
 
+void checkPictureSize(std::size_t width, std::size_t height);
+
 /// The file's contents tell its kind.
 Picture readPicture(std::string_view file);
 /// Drops or adds alpha, and turns colour to grey or back.

@@ -9,7 +9,7 @@ static void *copyIfAny(void *to, const void *from, size_t bytes) {
 #undef memcpy
 #define memcpy copyIfAny
 
-/* What a damaged JPEG leaves out is then black, and not what the heap held before. */
+/* Should damage pass our checks, what it leaves out is zero, and not what the heap held before. */
 #define STBI_MALLOC(bytes) calloc(1, bytes)
 #define STBI_REALLOC realloc
 #define STBI_FREE free
