@@ -199,6 +199,17 @@ TEST(Pictures, AJpegThatEndsEarlyIsRefused) {
   }
 }
 
+TEST(Pictures, AJpegCutAnywhereAfterItsFrameStartsIsRefused) {
+  for (const char *name : {"jpeg-grey", "jpeg-restarts", "jpeg-progressive", "jpeg-cmyk"}) {
+    const std::string file = fuzzSeed(name);
+    const std::size_t frame = std::min(file.find("\xFF\xC0"), file.find("\xFF\xC2"));
+    ASSERT_LT(frame, file.size()) << name;
+    for (std::size_t size = frame + 2; size < file.size(); ++size)
+      EXPECT_TRUE(contains(decoded(FileKind::Jpeg, file.substr(0, size), "uchar"), "it is cut short"))
+          << name << " cut at " << size;
+  }
+}
+
 TEST(Pictures, AJpegWithALostRestartIsRefused) {
   std::string file = fuzzSeed("jpeg-restarts");
   file[file.rfind("\xFF\xD0") + 1] = '\xD1';
@@ -206,7 +217,10 @@ TEST(Pictures, AJpegWithALostRestartIsRefused) {
 }
 
 TEST(Pictures, AJpegWhoseSumsWouldOverflowIsRefused) {
-  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, fuzzSeed("jpeg-overflow"), "uchar"), "out of range"));
+  const std::string file = fuzzSeed("jpeg-overflow");
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, file, "uchar"), "out of range"));
+  const std::string cutInScanHeader = file.substr(0, file.find("\xFF\xDA") + 9);
+  EXPECT_TRUE(contains(decoded(FileKind::Jpeg, cutInScanHeader, "uchar"), "it is cut short"));
 }
 
 TEST(Pictures, AJpegOfAnotherKindOrTooLargeIsNamed) {

@@ -30,6 +30,9 @@ public:
         continue;
       const std::size_t start = next + 2;
       next += numberAt(file_, next, 2);
+      // stb reads zeros past the end of a file, and would decode what was never checked.
+      if (std::max(start, next) > file_.size())
+        failAsDamaged("it is cut short");
       if (marker == HuffmanTables)
         readHuffmanTables(start, next);
       else if (marker == QuantizationTables)
@@ -38,9 +41,11 @@ public:
         unitsBetweenRestarts_ = numberAt(file_, start, 2);
       else if (marker >= BaselineFrame && marker < FirstRestart)
         readFrame(start, marker);
-      else if (marker == StartOfScan && next <= file_.size())
+      else if (marker == StartOfScan)
         next += followScan(readScan(start), file_.substr(next));
     }
+    if (!channels_.empty())
+      failAsDamaged("it is cut short");
   }
 
 private:
@@ -90,8 +95,6 @@ private:
   }
 
   void readFrame(std::size_t start, std::size_t marker) {
-    if (start + 6 > file_.size())
-      failAsDamaged("it is cut short");
     if (marker > ProgressiveFrame || byteAt(start) != 8)
       throw std::runtime_error(
           "a lossless, arithmetic-coded or 12-bit JPEG can't be read; save it as a .png");
