@@ -10,15 +10,17 @@ namespace {
 thread_local std::size_t allocations = 0;
 }
 
-// Replaced for the whole program, and so for the runtime too.
+// Replaced for the whole program, and so for the runtime too. Inlined, `delete` looks mismatched to GCC.
 __attribute__((visibility("default"))) void *operator new(std::size_t bytes) {
   ++allocations;
   if (void *memory = std::malloc(bytes ? bytes : 1))
     return memory;
   throw std::bad_alloc();
 }
-__attribute__((visibility("default"))) void operator delete(void *memory) noexcept { std::free(memory); }
-__attribute__((visibility("default"))) void operator delete(void *memory, std::size_t) noexcept {
+__attribute__((visibility("default"), noinline)) void operator delete(void *memory) noexcept {
+  std::free(memory);
+}
+__attribute__((visibility("default"), noinline)) void operator delete(void *memory, std::size_t) noexcept {
   std::free(memory);
 }
 

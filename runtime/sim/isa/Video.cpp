@@ -110,11 +110,11 @@ Mode modeFor(Type type, Field field) {
   return mode;
 }
 
-RowIndex emitCombine(Decoder &decoder, unsigned operation, RowIndex a, RowIndex b,
-                     std::optional<Type> limit = {}) {
-  Mode mode(limit.value_or(typeB64));
+/// Saturates to `limit`, if that is narrower than the 64 bits of the sources.
+RowIndex emitCombine(Decoder &decoder, unsigned operation, RowIndex a, RowIndex b, Type limit = typeB64) {
+  Mode mode(limit);
   mode.variant = operation;
-  mode.saturate = limit.has_value();
+  mode.saturate = limit != typeB64;
   return decoder.compute(lanewise(combine), mode, {a, b});
 }
 
@@ -157,9 +157,8 @@ void decodeScalar(Decoder &decoder) {
                      : decoder.compute(primitive::bitwiseAnd, {}, {sources[1], decoder.constant(31)});
 
   const Field target = scalarField(decoder, 0);
-  RowIndex value =
-      emitCombine(decoder, operation, sources[0], sources[1],
-                  decoder.take("sat") ? std::optional(Type{resultType.kind, target.bits}) : std::nullopt);
+  RowIndex value = emitCombine(decoder, operation, sources[0], sources[1],
+                               decoder.take("sat") ? Type{resultType.kind, target.bits} : typeB64);
   const std::optional<unsigned> secondary = decoder.takeOneOf({"add", "min", "max"});
   decoder.expectOperands(secondary || target.bits < 32 ? 4 : 3);
   if (secondary) {
@@ -193,7 +192,7 @@ void decodePacked(Decoder &decoder) {
   const auto [operation, wholeType] = takeOperation(decoder);
   const Type resultType{wholeType.kind, bits};
   const Type types[2] = {decoder.takeIntegerType(), decoder.takeIntegerType()};
-  const std::optional<Type> limit = decoder.take("sat") ? std::optional(resultType) : std::nullopt;
+  const Type limit = decoder.take("sat") ? resultType : typeB64;
   const bool accumulates = decoder.take("add");
   decoder.expectOperands(4);
 
