@@ -7,6 +7,8 @@ add_executable(clptx-bench ${sources})
 target_include_directories(clptx-bench PRIVATE . ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(clptx-bench PRIVATE clptx::runtime clptx_manifest OpenCL::OpenCL nlohmann_json::nlohmann_json
                                           CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_precompile_headers(clptx-bench PRIVATE <algorithm> <chrono> <cmath> <filesystem> <fstream> <functional> <map>
+                          <memory> <numeric> <string> <vector>)
 add_dependencies(clptx-bench clptx clptx_opencl clptx_sim)
 clptx_add_kernels(clptx-bench SOURCES ../kernels/max_geo_mean/max_geo_mean.cl)
 

@@ -2,10 +2,6 @@ add_library(clptx_opencl_target OBJECT frontend/OpenClTarget.cpp)
 target_include_directories(clptx_opencl_target PUBLIC .)
 target_link_libraries(clptx_opencl_target PUBLIC clptx_llvm_headers)
 
-add_executable(clptx-compile-builtins tools/CompileBuiltins.cpp)
-target_link_libraries(clptx-compile-builtins PRIVATE clptx_opencl_target clptx_llvm)
-set_target_properties(clptx-compile-builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-
 # The two halves include different parts of LLVM, so each has its own precompiled header.
 file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
 list(FILTER frontend_sources EXCLUDE REGEX OpenClTarget)
@@ -27,6 +23,14 @@ foreach(half clptx_frontend clptx_backend)
   # LLVM's libraries are built without assertions, and its headers must agree.
   target_compile_definitions(${half} PRIVATE NDEBUG)
 endforeach()
+
+add_executable(clptx-compile-builtins tools/CompileBuiltins.cpp)
+target_link_libraries(clptx-compile-builtins PRIVATE clptx_opencl_target clptx_llvm)
+set_target_properties(clptx-compile-builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# It takes the front end's precompiled header, and so the same flags.
+target_precompile_headers(clptx-compile-builtins REUSE_FROM clptx_frontend)
+target_compile_definitions(clptx-compile-builtins PRIVATE NDEBUG)
+target_compile_options(clptx-compile-builtins PRIVATE -fPIC)
 
 add_executable(clptx main.cpp)
 add_executable(clptx::clptx ALIAS clptx)

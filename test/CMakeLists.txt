@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 
 # Tests spend their time in the product, so their own code is built for a quick compile.
 add_compile_options(-O0)
+# The support library and the programs share a precompiled header, so they need the same flags.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
 add_subdirectory(support)
 add_subdirectory(sim)

@@ -6,7 +6,7 @@ clptx_add_device_test(builtins-test
           MathTest.cpp Numbers.cpp StatementsTest.cpp ValuesTest.cpp
   LIBRARIES ${CLPTX_MPFR} ${CLPTX_GMP})
 # They handle millions of samples.
-set_source_files_properties(Comparison.cpp Expression.cpp Numbers.cpp PROPERTIES COMPILE_OPTIONS -O1)
+clptx_optimize_test_sources(Comparison.cpp Expression.cpp Numbers.cpp)
 clptx_add_test_data(builtins atomics.clcpp memory.clcpp programs.cl)
 file(GLOB cases CONFIGURE_DEPENDS ../cases/*.cl*)
 clptx_add_test_data(cases ${cases})

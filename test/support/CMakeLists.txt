@@ -3,6 +3,7 @@ add_library(clptx_test_support STATIC CheckedKernels.cpp Main.cpp TestSupport.cp
 target_include_directories(clptx_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/runtime
                                                     ${PROJECT_SOURCE_DIR}/runtime/include)
 target_link_libraries(clptx_test_support PUBLIC GTest::gtest)
+target_precompile_headers(clptx_test_support PRIVATE <gtest/gtest.h> <filesystem>)
 
 # clptx_add_device_test(<name> SOURCES ... [LIBRARIES ...] [SIM_ONLY] [INTERNAL])
 # Builds bin/<name> and registers it as <name>.sim and <name>.gpu, with those labels. Without a GPU the second
@@ -12,6 +13,7 @@ function(clptx_add_device_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE clptx_test_support ${arg_LIBRARIES}
                                         $<IF:$<BOOL:${arg_INTERNAL}>,clptx_core,clptx::runtime>)
+  target_precompile_headers(${name} REUSE_FROM clptx_test_support)
   if(arg_INTERNAL)
     target_link_libraries(${name} PRIVATE clptx_api)
   endif()
@@ -29,6 +31,11 @@ function(clptx_add_device_test name)
     set_tests_properties(${name}.${device} PROPERTIES LABELS ${device} ENVIRONMENT CLPTX_DEVICE=${device}
                                                       SKIP_RETURN_CODE 77)
   endforeach()
+endfunction()
+
+# For sources that do heavy work themselves. The precompiled header fits only the level that it was built at.
+function(clptx_optimize_test_sources)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # clptx_add_test_data(<folder> <files>...) copies files to where test::sharedFile("test/<folder>/...") finds them.
