@@ -80,6 +80,7 @@ struct HiddenArg {
     LocalSize, ///< As enqueued, also in a smaller group at the edge.
     NumGroups,
     GroupOffset, ///< The id of this grid's first group, when a range takes several grids.
+    Backwards,   ///< All bits set if the blocks should run from the last to the first, else zero.
     ByteCount,   ///< From a pointer to the end of its buffer, or of its local memory.
     Texture,     ///< The texture object for the image under a sampler.
     ImageWidth,

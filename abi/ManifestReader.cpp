@@ -144,7 +144,7 @@ HiddenArg readHiddenArg(const JsonValue &json, const Kernel &kernel) {
     hidden.index = readArgIndex(json["index"], kernel, {ArgKind::Image});
   else if (hidden.kind == ByteCount)
     hidden.index = readArgIndex(json["index"], kernel, {ArgKind::Global, ArgKind::Constant, ArgKind::Local});
-  else if (hidden.kind != WorkDim)
+  else if (hidden.kind != WorkDim && hidden.kind != Backwards)
     hidden.index = json["index"].number(0, 2);
   if (const auto sampler = json.find("samplerArg"))
     hidden.samplerArg = readArgIndex(*sampler, kernel, {ArgKind::Sampler});

@@ -59,7 +59,7 @@ Json writeHiddenArg(const HiddenArg &hidden) {
   Json json;
   json["kind"] = nameOf(hidden.kind, hiddenArgNames);
   json["size"] = hidden.size;
-  if (hidden.kind != WorkDim)
+  if (hidden.kind != WorkDim && hidden.kind != Backwards)
     json["index"] = hidden.index;
   if (hidden.samplerArg)
     json["samplerArg"] = *hidden.samplerArg;

@@ -11,9 +11,9 @@ inline constexpr std::string_view argKindNames[] = {"value", "global", "constant
 inline constexpr std::string_view imageAccessNames[] = {"read_only", "write_only", "read_write"};
 inline constexpr std::string_view moduleKindNames[] = {"ptx", "cubin", "fatbin"};
 inline constexpr std::string_view hiddenArgNames[] = {
-    "unknown",     "workDim",     "globalOffset",   "globalSize",        "localSize",
-    "numGroups",   "groupOffset", "byteCount",      "texture",           "imageWidth",
-    "imageHeight", "imageDepth",  "imageArraySize", "imageChannelOrder", "imageChannelType"};
+    "unknown",     "workDim",        "globalOffset",      "globalSize",      "localSize",  "numGroups",
+    "groupOffset", "backwards",      "byteCount",         "texture",         "imageWidth", "imageHeight",
+    "imageDepth",  "imageArraySize", "imageChannelOrder", "imageChannelType"};
 
 template <class Enum, std::size_t N>
 constexpr std::string_view nameOf(Enum value, const std::string_view (&names)[N]) {

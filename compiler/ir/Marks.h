@@ -14,6 +14,8 @@ inline constexpr llvm::StringRef idReaderMark = "clptx-reads-hardware-ids";
 inline constexpr llvm::StringRef rolledMark = "clptx-rolled";
 /// On a variant whose block is one warp, and does one group.
 inline constexpr llvm::StringRef oneWarpMark = "clptx-one-warp";
+/// On an entry whose results don't depend on which of its blocks start first.
+inline constexpr llvm::StringRef orderBlindMark = "clptx-order-blind";
 /// On a kernel's image parameters.
 inline constexpr llvm::StringRef imageMark = "clptx-image";
 

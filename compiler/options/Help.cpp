@@ -46,7 +46,8 @@ Optimisation
   -fno-unroll-loops        Unroll only the loops that ask for it, and the shortest
   -fno-strided-loops       Leave uncounted the loops whose stride is unknown
   -fno-split-loops         Never let several threads share a work-item's loops
-  -fno-load-ahead          Never let one work-item load for many turns of a long loop at once
+  -fno-load-ahead          Never load for many turns of a loop at once, nor before an earlier barrier
+  -fno-alternate-order     Never run every other launch's blocks backwards
   -fno-fetch-tiles         Fill local memory only as the source does, never ahead or by cp.async
   -fno-combine-atomics     Make each atomic update of an integer by itself
   -fno-constant-bank       Keep tables in global memory

@@ -1,5 +1,6 @@
 #include "runtime/api/Internals.h"
 #include "runtime/build/Building.h"
+#include "runtime/build/learning/Backlog.h"
 #include "runtime/core/memory/Transfer.h"
 #include "runtime/core/program/Program.h"
 
@@ -31,10 +32,20 @@ Program compileAndLoad(const Device &device, core::CompileRequest::Input input, 
   return Internals::makeProgram(device, core::loadBuilt(own, request, result), std::move(result.log));
 }
 
+std::shared_ptr<core::Queue> defaultQueueOf(int gpuIndex) {
+  core::backlog::start();
+  return core::Device::open(core::gpuNumbered(gpuIndex)).defaultQueue();
+}
+
+std::shared_ptr<core::Queue> defaultQueueOf(std::string_view selector) {
+  core::backlog::start();
+  return core::Device::open(selector).defaultQueue();
+}
+
 } // namespace
 
-Device::Device(int gpuIndex) : Device(core::Device::open(core::gpuNumbered(gpuIndex)).defaultQueue()) {}
-Device::Device(std::string_view selector) : Device(core::Device::open(selector).defaultQueue()) {}
+Device::Device(int gpuIndex) : Device(defaultQueueOf(gpuIndex)) {}
+Device::Device(std::string_view selector) : Device(defaultQueueOf(selector)) {}
 
 Device Device::fromEnvironment(std::string_view fallback) {
   return Device(core::selectorFromEnvironment(fallback));

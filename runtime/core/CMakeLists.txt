@@ -4,10 +4,11 @@ find_package(Threads REQUIRED)
 add_library(clptx_core STATIC
   Support.cpp Threads.cpp
   ../build/Archive.cpp ../build/Building.cpp ../build/CompileCache.cpp ../build/Compiler.cpp ../build/OptionText.cpp
+  ../build/learning/Backlog.cpp
   ../build/learning/Contest.cpp ../build/learning/Habits.cpp ../build/learning/Learner.cpp ../build/learning/Notes.cpp
   ../build/learning/Profile.cpp ../build/learning/School.cpp ../build/learning/Workshop.cpp
   ../cuda/Driver.cpp ../cuda/Prefix.cpp
-  batch/Batch.cpp batch/Batcher.cpp batch/GraphCache.cpp
+  batch/Batch.cpp batch/Batcher.cpp batch/GraphCache.cpp batch/TimedGraphs.cpp
   device/Device.cpp device/FaultReporter.cpp device/PrintfMonitor.cpp device/Releases.cpp device/Selectors.cpp
   device/SimulatorFault.cpp
   launch/BoundArg.cpp launch/Conditions.cpp launch/Launch.cpp launch/LaunchPlan.cpp launch/LocalSize.cpp

@@ -112,14 +112,13 @@ enum class FunctionAttribute : int {
   MaxDynamicSharedSizeBytes = 8,
 };
 
-enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSizeBytes = 6 };
+enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSizeBytes = 6, SplitCompile = 34 };
 enum class JitInput : int { Ptx = 1 };
 enum class PointerAttribute : int { MemoryType = 2 };
 enum class Limit : int { PrintfFifoSize = 1 };
 enum class CaptureMode : int { Global = 0, Relaxed = 2 };
 
 inline constexpr unsigned streamNonBlocking = 1;
-inline constexpr unsigned eventBlockingSync = 1;
 inline constexpr unsigned eventDisableTiming = 2;
 inline constexpr unsigned hostMemoryPortable = 1;  ///< For cuMemHostAlloc and cuMemHostRegister.
 inline constexpr unsigned hostMemoryDeviceMap = 2; ///< Likewise.

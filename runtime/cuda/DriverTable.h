@@ -79,6 +79,9 @@
   X(cuGraphAddKernelNode, 12000,                                                                             \
     (GraphNode *node, Graph graph, const GraphNode *after, std::size_t count, const KernelNode *kernel))     \
   X(cuGraphExecKernelNodeSetParams, 12000, (GraphExec executable, GraphNode node, const KernelNode *kernel)) \
+  X(cuGraphAddEventRecordNode, 11010,                                                                        \
+    (GraphNode *node, Graph graph, const GraphNode *after, std::size_t count, Event event))                  \
+  X(cuGraphExecEventRecordNodeSetEvent, 11010, (GraphExec executable, GraphNode node, Event event))          \
   X(cuGraphInstantiateWithFlags, 11040, (GraphExec *executable, Graph graph, unsigned long long flags))      \
   X(cuGraphLaunch, 10000, (GraphExec executable, Stream stream))                                             \
   X(cuGraphExecDestroy, 10000, (GraphExec executable))                                                       \

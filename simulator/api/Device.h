@@ -69,6 +69,8 @@ struct GraphNode {
   Launch launch;
   /// The indices of the nodes that it follows.
   std::vector<std::size_t> after;
+  /// If it has one, it records that and launches nothing.
+  cuda::Event event = nullptr;
 };
 
 using Graph = std::vector<GraphNode>;

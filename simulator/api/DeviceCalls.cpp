@@ -37,7 +37,7 @@ int attributeValue(DeviceAttribute attribute, Device device) {
       {MaxTexture3dDepth, maxImage3dSize},
       {MaxTexture2dLayeredLayers, maxImageLayers},
       {MaxTexture1dLinearWidth, maxLinearTexels},
-      {L2CacheSize, 1 << 20},
+      {L2CacheSize, 1 << 14},
       {AsyncEngineCount, 1},
       {ComputeCapabilityMinor, 0},
       {ManagedMemory, 1},

@@ -15,6 +15,14 @@ std::size_t indexOf(GraphNode node, const sim::Graph &graph) {
   return sim::numberOf(node) - 1;
 }
 
+GraphNode addNode(Graph handle, sim::GraphNode added, std::span<const GraphNode> after) {
+  const auto graph = lookUp(usableDevice().graphs, handle);
+  for (const GraphNode earlier : after)
+    added.after.push_back(indexOf(earlier, *graph));
+  graph->push_back(std::move(added));
+  return reinterpret_cast<GraphNode>(graph->size());
+}
+
 } // namespace
 
 void cuStreamBeginCapture(Stream stream, CaptureMode) {
@@ -50,12 +58,13 @@ void cuGraphCreate(Graph *graph, unsigned) {
 void cuGraphAddKernelNode(GraphNode *node, Graph handle, const GraphNode *after, std::size_t count,
                           const KernelNode *kernel) {
   check(kernel != nullptr);
-  const auto graph = lookUp(usableDevice().graphs, handle);
-  sim::GraphNode added{prepareLaunch(*kernel), {}};
-  for (const GraphNode earlier : std::span(after, count))
-    added.after.push_back(indexOf(earlier, *graph));
-  graph->push_back(std::move(added));
-  store(node, reinterpret_cast<GraphNode>(graph->size()));
+  store(node, addNode(handle, {prepareLaunch(*kernel), {}}, {after, count}));
+}
+
+void cuGraphAddEventRecordNode(GraphNode *node, Graph handle, const GraphNode *after, std::size_t count,
+                               Event event) {
+  check(event != nullptr);
+  store(node, addNode(handle, {{}, {}, event}, {after, count}));
 }
 
 void cuGraphAddDependencies(Graph handle, const GraphNode *from, const GraphNode *to, const GraphEdge *,
@@ -79,6 +88,13 @@ void cuGraphExecKernelNodeSetParams(GraphExec executable, GraphNode node, const 
   (*graph)[indexOf(node, *graph)].launch = prepareLaunch(*kernel);
 }
 
+void cuGraphExecEventRecordNodeSetEvent(GraphExec executable, GraphNode node, Event event) {
+  const auto graph = lookUp(usableDevice().executableGraphs, executable);
+  Event &recorded = (*graph)[indexOf(node, *graph)].event;
+  check(recorded && event);
+  recorded = event;
+}
+
 // Of two nodes that need not wait for each other the later runs first, so that a missing edge shows.
 void cuGraphLaunch(GraphExec executable, Stream stream) {
   const auto graph = lookUp(usableDevice().executableGraphs, executable);
@@ -99,6 +115,10 @@ void cuGraphLaunch(GraphExec executable, Stream stream) {
     if (isSubmitted[index])
       continue;
     isSubmitted[index] = true;
+    if (node.event) {
+      cuEventRecord(node.event, stream);
+      continue;
+    }
     sim::Launch launch = node.launch;
     launch.settings = settings;
     sim::device().submit(stream, std::move(launch));

@@ -128,6 +128,19 @@ const std::map<char, Templates> grammar = {
     {'V',
      {"f += $A;", "u += 1000 / (k ^ x | 1) + (int)$A;", "if (u & 2) v += (int)$A;",
       "if (k > y) u += 999 / (k - y);", "$V $V"}},
+    // Sums in one local array of terms from another.
+    {'O',
+     {"scratch[l] += a[$K % size]; scratch[l] *= a[size - 1 - l]; $B",
+      "for (int k = 0; k < n; ++k) a[l] += scratch[(l + 2 * k) % size]; $B",
+      "a[l] = $U; if ($C) v += scratch[$U % size]; a[l] ^= scratch[0]; $B", "$O $S"}},
+    // Searches, some of which reach the buffer's first or last element.
+    {'E',
+     {"{ int k = 0; for (; k < 3 * n; ++k) if (in[k + $K] > 2.9f) break; u += k; }",
+      "{ int k = 0; for (; k < n && in[id * 8 + k] < 2.95f; ++k) f = f * 0.5f + in[k]; v += k; }",
+      "for (int k = 32767 - n; k < 32768; ++k) { if (in[k] * x > 14) { u = k; break; } v += k; }",
+      "for (int k = n + y; k >= 0; --k) { if (in[k] + in[2 * k] > 5 + x) break; u = u * 3 + k; }",
+      "{ int k = 32500 + x; while (((global const uchar *)in)[4 * k] != n % 256 && k < 32767) ++k; u ^= k; }",
+      "for (long k = 0; k < n + 1000000000; ++k) { if (in[32700 + k] > 2) break; v += 7; }"}},
     {'L',
      {"for (int k = 0; k < n; ++k) { $W }", "for (long k = x % 8; k <= n; ++k) { $W }",
       "for (uint k = 0; k < n + y; ++k) { $W }",
@@ -155,8 +168,8 @@ public:
       spareForEach = kernel.n + 4;
       body = pick<string>({"global uint *own = spare + id; int step = count;",
                            "global uint *own = spare + id * (n + 4); int step = 1;"}) +
-             pick<string>(
-                 {"$L $L", "$L $P $L", "if ($C) { $L } u += own[step]; $L", "$L $B if (id == 0) { $L }"});
+             pick<string>({"$L $L", "$L $P $L", "$E $L", "$E $P $E", "if ($C) { $L } u += own[step]; $L",
+                           "$L $B if (id == 0) { $L }"});
     } else if (kind == 2) {
       kernel.local = pick<std::array<int, 3>>({{64, 1, 1}, {50, 1, 1}, {16, 4, 1}});
       kernel.groups = {1 + below(30), kernel.local[1] == 1 ? 1 : 1 + below(3), 1};
@@ -169,6 +182,11 @@ public:
       kernel.local = pick<std::array<int, 3>>({{128, 1, 1}, {256, 1, 1}, {16, 16, 1}});
       kernel.n = below(4);
       body = pick<string>({"a[l] = $U; $B $D $D $X $D", "a[l] = $U; $B $D $D $D"});
+    } else if (kind == 8 && below(3) == 0) {
+      kernel.local = pick<std::array<int, 3>>({{16, 1, 1}, {8, 3, 1}, {32, 1, 1}, {64, 1, 1}});
+      kernel.groups = {1 + below(6), 1, 1};
+      kernel.n = below(9);
+      body = "a[l] = $U; scratch[l] = $U; $B $O $O u += scratch[size - 1 - l] + a[0];";
     } else if (kind == 3) {
       kernel.local =
           pick<std::array<int, 3>>({{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {16, 8, 1}, {8, 4, 2}});

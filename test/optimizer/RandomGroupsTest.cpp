@@ -53,7 +53,7 @@ protected:
     std::vector<GroupKernel> kernels;
     std::string source = preamble;
     std::vector<std::string> options{"-cl-std=CL3.0", "-w", "-mllvm", "-clptx-merge-small",
-                                     "-Rpass=shuffle|combine|pad"};
+                                     "-Rpass=shuffle|combine|pad|launch|load|alternate"};
     options.insert(options.end(),
                    {"-mllvm", "-clptx-team-size=" + std::to_string(2 << firstSeed / kernelsInFile % 5)});
     for (unsigned seed = firstSeed; seed < firstSeed + kernelsInFile; ++seed) {
@@ -90,19 +90,36 @@ protected:
   }
 
   Buffer<float> in_ = randomInput();
-  std::map<std::string, unsigned> fired_{{"$items_", 0},   {"$groups_", 0}, {"$team_", 0}, {"$ahead", 0},
-                                         {"$gathered", 0}, {"$fast", 0},    {"$early", 0}, {"$async", 0}};
+  std::map<std::string, unsigned> fired_{{"$items_", 0}, {"$groups_", 0},  {"$team_", 0},
+                                         {"$ahead", 0},  {"$gathered", 0}, {"$fast", 0},
+                                         {"$early", 0},  {"$async", 0},    {"$search", 0}};
   /// Of the rewrites that make no entry of their own.
-  std::map<std::string, unsigned> remarked_{{"is padded", 0}, {"by shuffles", 0}, {"one for its warp", 0}};
+  std::map<std::string, unsigned> remarked_{{"is padded", 0},
+                                            {"by shuffles", 0},
+                                            {"one for its warp", 0},
+                                            {"fewer accesses", 0},
+                                            {"before its first barrier", 0},
+                                            {"blocks backwards", 0}};
 };
 
 TEST_F(RandomGroups, EveryVariantAgreesWithTheUnoptimisedKernel) {
   const unsigned count = setting("CLPTX_TEST_KERNELS", 300) / 5, first = setting("CLPTX_TEST_SEED", 0);
   for (unsigned seed = first; seed < first + count && !HasFailure(); seed += kernelsInFile)
     tryFile(seed);
-  const std::pair<const char *, unsigned> leastPercent[] = {
-      {"$items_", 40}, {"$groups_", 5}, {"$team_", 8},    {"$ahead", 1},      {"$gathered", 3},
-      {"$early", 5},   {"$async", 1},   {"is padded", 1}, {"by shuffles", 8}, {"one for its warp", 1}};
+  const std::pair<const char *, unsigned> leastPercent[] = {{"$items_", 40},
+                                                            {"$groups_", 5},
+                                                            {"$team_", 8},
+                                                            {"$ahead", 1},
+                                                            {"$gathered", 3},
+                                                            {"$early", 5},
+                                                            {"$async", 1},
+                                                            {"is padded", 1},
+                                                            {"by shuffles", 8},
+                                                            {"one for its warp", 1},
+                                                            {"$search", 2},
+                                                            {"fewer accesses", 1},
+                                                            {"before its first barrier", 10},
+                                                            {"blocks backwards", 40}};
   fired_.merge(remarked_);
   // A few kernels from other seeds may by chance lack a rare kind.
   const bool isSample = count < 500 && (first != 0 || count < 60);

@@ -1,6 +1,7 @@
 // What reaches the driver when launches are gathered, and what CUDA code beside the runtime can rely on.
 #include "runtime/api/Internals.h"
 #include "runtime/core/program/Overlap.h"
+#include "runtime/core/queue/Queue.h"
 #include "support/TestSupport.h"
 
 #include <cstdlib>
@@ -145,6 +146,28 @@ TEST_F(Batching, AnOverlappedLaunchSeesNothingStale) {
     EXPECT_EQ(x_.download()[0], 0);
     EXPECT_EQ(buffers[0].download().back(), rounds);
   }
+}
+
+TEST_F(Batching, ATimedLaunchIsOneSubmission) {
+  open("on");
+  core::Queue &queue = Internals::coreOf(device_->queue());
+  const core::Kernel &step = Internals::coreOf(*step_);
+  unsigned expected = 0;
+  std::uint64_t lastEnd = 0;
+  for (unsigned index = 0; index < 5; ++index) {
+    const auto event = std::make_shared<core::Event>(*core_, core::Event::Timing::StartAndEnd);
+    const std::array args{core::BoundArg::ofWord(x_.deviceAddress()), core::BoundArg::ofWord(index)};
+    core::LaunchPlan plan = core::planLaunch(step, {.dimensions = 1, .global = {1, 1, 1}}, args);
+    plan.isFixed = true;
+    queue.launch({.event = event}, step, plan, args);
+    expected = expected * 3 + index;
+    event->wait();
+    EXPECT_GT(event->profile().ended, event->profile().started);
+    EXPECT_GT(event->profile().started, std::exchange(lastEnd, event->profile().ended));
+  }
+  EXPECT_EQ(graphs, 5);
+  EXPECT_EQ(kernels, 0);
+  EXPECT_EQ(x_.download()[0], expected);
 }
 
 TEST_F(Batching, OffMeansOneCallForEachLaunch) {

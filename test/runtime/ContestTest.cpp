@@ -57,6 +57,14 @@ TEST(Contest, TimesThatVaryWithTheDataDoNotFoolIt) {
   }
 }
 
+TEST(Contest, ShortLaunchesThatVaryWildlyGetMoreTurns) {
+  const auto levels = [](unsigned launch) { return 1.0 + launch % 7 * (launch % 7); };
+  unsigned wrong = 0;
+  for (unsigned seed = 1; seed <= 200; ++seed)
+    wrong += play({2e-6, 1e-6, 2e-6}, seed, levels).contest.leader() != 1;
+  EXPECT_LE(wrong, 8);
+}
+
 TEST(Contest, ADecisionCarriesOver) {
   const Outcome second = play({2e-3, 1e-3}, 2, steady, play({2e-3, 1e-3}, 1, steady).contest.scores());
   EXPECT_EQ(second.turns, (std::vector<unsigned>{0, 2000}));

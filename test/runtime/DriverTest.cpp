@@ -163,6 +163,20 @@ bool useTwoQueuesAndProfiling(const Device &device) {
   return event->profile().queued <= event->profile().ended && buffer.download()[1] == 5;
 }
 
+bool useTimedLaunches(const Device &device, const Kernel &add) {
+  using core::BoundArg;
+  const auto buffer = device.upload(std::array{0, 0});
+  const core::Kernel &kernel = detail::Internals::coreOf(add);
+  const std::array args{BoundArg::ofWord(buffer.deviceAddress()), BoundArg::ofWord(3), BoundArg::ofWord(4)};
+  core::Queue &queue = detail::Internals::coreOf(device.queue());
+  for (int launch = 0; launch < 2; ++launch) {
+    const auto event = std::make_shared<core::Event>(queue.device(), core::Event::Timing::StartAndEnd);
+    queue.launch({.event = event}, kernel, core::planLaunch(kernel, {}, args), args);
+    event->wait();
+  }
+  return buffer.download()[0] == 6;
+}
+
 bool useBatchesAndForeignStreams(const Device &device, const Kernel &add) {
   const Queue queue = device.createQueue();
   const auto buffer = device.upload(std::array{0, 0});
@@ -195,7 +209,7 @@ bool useEverything(const Device &device) {
   const Kernel add = program.kernel("add");
   return useBatchesAndForeignStreams(device, add) && useBuffersAndRecordings(device, add) &&
          useSharedMemory(device, add) && useImagesAndStaging(device, program.kernel("peek")) &&
-         useTwoQueuesAndProfiling(device) && useMachineCode(device);
+         useTwoQueuesAndProfiling(device) && useTimedLaunches(device, add) && useMachineCode(device);
 }
 
 /// Returns how many calls there were.

@@ -103,6 +103,30 @@ TEST(DISABLED_Child, LosesItsCompiler) {
       contains(errorOf([&] { workload.launch(3, 1); }), "cannot build the entry that this range needs"));
 }
 
+TEST(DISABLED_Child, LosesItsCompilerBeforeTheBuild) {
+  device();
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  setenv("LD_LIBRARY_PATH", std::getenv("BROKEN_LIBRARIES"), 1);
+  Workload().launch(60);
+}
+
+TEST(DISABLED_Child, SweepsMoreThanTheCacheHolds) {
+  const std::size_t count = device().isSimulator() ? 1 << 19 : 1 << 25;
+  const Kernel next = compile(R"(
+    kernel void next(global const uint *from, global uint *to) {
+      uint i = get_global_id(1) * 512 + get_global_id(0);
+      to[i] = from[i] * 3 + i;
+    })")
+                          .kernel("next");
+  const std::array buffers{device().upload(std::vector<unsigned>(count)), device().allocate<unsigned>(count)};
+  unsigned factor = 0;
+  for (int turn = 0; turn < 12; ++turn, factor = factor * 3 + 1)
+    next.launch({{512, count / 512}}, buffers[turn % 2], buffers[1 - turn % 2]);
+  const std::vector<unsigned> found = buffers[0].download();
+  for (unsigned index = 0; index < count; ++index)
+    ASSERT_EQ(found[index], index * factor);
+}
+
 TEST(DISABLED_Child, ShowsItsLog) {
   std::puts(compile("#warning FIRST\n#if ADDED\n#warning SECOND\n#endif").buildLog().c_str());
 }
@@ -144,6 +168,18 @@ TEST_F(Learning, ASecondRunStartsWithWhatTheFirstWanted) {
   EXPECT_EQ(variants("LaunchesOnce"), std::vector<std::string>{"window"});
   for (int run = 0; run < 3; ++run)
     EXPECT_EQ(countStarting(variants("LaunchesOnce"), "window$width_60"), 1);
+}
+
+TEST_F(Learning, ASecondRunCompilesWhileTheDriverStarts) {
+  variants("LaunchesOnce");
+  folder.write("broken/libm.so.6", "not a library");
+  const RunResult result =
+      child("LosesItsCompilerBeforeTheBuild", {"CLPTX_PROFILE=1", "BROKEN_LIBRARIES=" + folder / "broken"});
+  EXPECT_TRUE(contains(result.err, "window$width_60"));
+}
+
+TEST_F(Learning, LaunchesThatRunBackwardsDoTheSameWork) {
+  EXPECT_GT(countStarting(variants("SweepsMoreThanTheCacheHolds", "eager"), "next$"), 0);
 }
 
 TEST_F(Learning, AHotKernelGetsItsVariantWhileItRuns) {

@@ -37,6 +37,20 @@ unsigned groupsInBlock(Function &entry, const manifest::Kernel &kernel, uint64_t
                               groups >= manyGroups ? mostGroups : mostGroups / 2);
 }
 
+/// Returns whether it found a barrier.
+bool syncOnlyWarp(Function &entry, unsigned threads) {
+  bool found = false;
+  for (CallInst *call : instructionsOfType<CallInst>(entry))
+    if (isBarrier(*call)) {
+      IRBuilder<> builder(call);
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync,
+                              builder.getInt32(maskTrailingOnes<uint32_t>(threads)));
+      call->eraseFromParent();
+      found = true;
+    }
+  return found;
+}
+
 void pack(Function &entry, manifest::Merge merge, unsigned along, unsigned count) {
   const SmallVector<CallInst *> calls = instructionsOfType<CallInst>(entry);
   BasicBlock *body = &entry.getEntryBlock();
@@ -77,14 +91,16 @@ void pack(Function &entry, manifest::Merge merge, unsigned along, unsigned count
 void packWarps(Function &entry, PassContext &context) {
   const manifest::Kernel *kernel = kernelOf(entry, context.program);
   const std::optional<manifest::Merge> merge = mergeOf(entry);
-  if (!kernel || !merge || !entry.hasFnAttribute(oneWarpMark))
+  if (!kernel)
     return;
-  for (CallInst *call : instructionsOfType<CallInst>(entry))
-    if (isBarrier(*call)) {
-      IRBuilder<> builder(call);
-      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, builder.getInt32(~0U));
-      call->eraseFromParent();
-    }
+  if (const std::optional<manifest::Size3> local = localSizeOf(entry, *kernel);
+      !merge && local && volumeOf(*local) <= warpSize && syncOnlyWarp(entry, volumeOf(*local))) {
+    markGain(entry);
+    context.remark(entry, "groups of '" + kernel->name + "' need no block barrier");
+  }
+  if (!merge || !entry.hasFnAttribute(oneWarpMark))
+    return;
+  syncOnlyWarp(entry, warpSize);
   manifest::Size3 groups{mostGroups, 1, 1};
   if (const std::optional<manifest::Size3> global = expectedGlobalSize(entry, context.options.wish))
     for (const auto [count, size, items, threads] : zip(groups, *global, merge->items, merge->block))

@@ -11,10 +11,10 @@ constexpr double assumedSpread = 0.15, assumedSamples = 2;
 constexpr double errorsToLose = 3;
 /// The spread is trusted after so many times that are not a candidate's first.
 constexpr unsigned leastRepeats = 10;
-constexpr double fineEnough = 0.02;
+constexpr double fineEnough = 0.02, roughEnough = 0.12;
 constexpr unsigned mostSamples = 96, mostUnderWay = 2;
-/// Timing a launch costs some microseconds, and hides differences of that size. So short ones get fewer
-/// samples.
+/// Timing a launch costs some microseconds, and hides differences of that size. So short ones need only
+/// be told apart roughly.
 constexpr double secondsPerSample = 2e-6;
 constexpr unsigned leastSamples = 3;
 
@@ -87,8 +87,9 @@ void Contest::judge() {
   for (std::size_t index = 0; index < scores_.size(); ++index) {
     const Score &score = scores_[index];
     isTrailing_[index] = score.isOut || isBehindBy(score, errorsToLose);
-    isClear = isClear && (isTrailing_[index] || &score == fastest || score.count >= enoughSamples_ ||
-                          (score.count != 0 && errorBetween(score, *fastest) < fineEnough));
+    const double tolerance = score.count >= enoughSamples_ ? roughEnough : fineEnough;
+    isClear = isClear && (isTrailing_[index] || &score == fastest || score.count >= mostSamples ||
+                          (score.count != 0 && errorBetween(score, *fastest) < tolerance));
   }
   isDecided_ = isClear && (repeats() >= std::min(leastRepeats, enoughSamples_) ||
                            std::ranges::count(scores_, false, &Score::isOut) == 1);

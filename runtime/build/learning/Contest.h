@@ -48,7 +48,7 @@ private:
   /// These get no turns, unless the times prove to vary more than it seemed.
   std::vector<bool> isTrailing_;
   std::size_t leader_ = 0;
-  /// After so many of each, the closest candidates are not told apart any further.
+  /// After so many of each, a rough comparison will do.
   unsigned enoughSamples_ = UINT_MAX;
   bool isDecided_ = false;
 };

@@ -13,7 +13,7 @@ namespace {
 /// A shorter launch is all overhead.
 constexpr double leastWorthwhileSeconds = 4e-6;
 /// What events add to a kernel's time.
-constexpr double eventSeconds = 5e-6, longSeconds = 100 * eventSeconds;
+constexpr double eventSeconds = 3.5e-6, longSeconds = 100 * eventSeconds;
 /// The device time after which a wish is built. One that gets less waits for the next run.
 constexpr double secondsToStart = 1e-3;
 /// Loading waits for the running kernels, so on a busy device it is put off for this much device time.
@@ -66,23 +66,20 @@ void Learner::issue(const LaunchPlan &plan, std::span<const BoundArg> args, Stre
   const bool mayTry = !lineup.contest.isDecided() && !(isAlone && current.isServed) &&
                       (isEager_ || launchCount_ > (isAlone ? 1 : launchesBeforeTrials));
   const bool mayTime = (mayTry || profile_) && !stream.isCapturing();
+  // A trial breaks up a batch, which a long launch doesn't miss.
+  const bool triesEach =
+      isAlone || isEager_ ||
+      current.secondsPerItem * static_cast<double>(volumeOf(plan.range.global)) > longSeconds;
   const Contest::Turn turn = mayTry && mayTime
-                                 ? lineup.contest.next(random_, isAlone || isEager_ ? 1 : launchesPerTrial)
+                                 ? lineup.contest.next(random_, triesEach ? 1 : launchesPerTrial)
                                  : Contest::Turn{lineup.contest.leader(), false};
   if (!turn.isTimed && !(profile_ && mayTime))
     return run(lineup.candidates[turn.candidate], launch);
 
-  Timing timing{DriverEvent(device_, true),
-                DriverEvent(device_, true),
-                &current,
-                current.lineup,
-                turn,
-                static_cast<double>(volumeOf(plan.range.global)),
-                &stream};
-  timing.start.record(stream.handle());
-  run(lineup.candidates[turn.candidate], launch);
-  timing.end.record(stream.handle());
-  timings_.push_back(std::move(timing));
+  Interval interval = stream.time([&] { run(lineup.candidates[turn.candidate], launch); });
+  if (interval.start && interval.end)
+    timings_.push_back({std::move(interval), &current, current.lineup, turn,
+                        static_cast<double>(volumeOf(plan.range.global)), &stream});
 }
 
 Learner::Case &Learner::caseOf(const Situation &situation) {
@@ -227,6 +224,10 @@ void Learner::drawUp(Case &current, const Launch &launch) {
         scores[index] = score->second;
   current.lineup = std::make_shared<Lineup>(Lineup{std::move(candidates), Contest(std::move(scores))});
   current.loadedCount = loadedCount_;
+  const Contest &contest = current.lineup->contest;
+  if (const Score &leader = contest.scores()[contest.leader()];
+      current.secondsPerItem == 0 && leader.count != 0)
+    current.secondsPerItem = std::exp(leader.mean());
 }
 
 // Launches in one situation still differ, so each must meet the conditions itself.
@@ -253,9 +254,9 @@ void Learner::run(const Candidate &candidate, const Launch &launch) const {
 }
 
 void Learner::collectTimings() {
-  for (; !timings_.empty() && timings_.front().end.isComplete(); timings_.pop_front()) {
+  for (; !timings_.empty() && timings_.front().interval.end->isComplete(); timings_.pop_front()) {
     const Timing &timing = timings_.front();
-    const double seconds = timing.end.secondsSince(timing.start);
+    const double seconds = timing.interval.end->secondsSince(*timing.interval.start);
     if (timing.turn.isTimed) {
       timing.lineup->contest.record(timing.turn.candidate, seconds, timing.workItems);
       timing.owner->secondsPerItem = std::max(seconds, 1e-7) / timing.workItems;
@@ -263,7 +264,7 @@ void Learner::collectTimings() {
     }
     if (profile_)
       profile_->add({name_, timing.lineup->candidates[timing.turn.candidate].name(),
-                     device_.events().hostTimeOf(timing.start), seconds, timing.stream},
+                     device_.events().hostTimeOf(*timing.interval.start), seconds, timing.stream},
                     verdictOn(*timing.owner));
   }
   nextCollection_ = nowInNanoseconds() + nanosecondsBetweenCollections;
@@ -315,7 +316,7 @@ void Learner::finish() noexcept {
     const Device::Scope scope(device_);
     if (profile_)
       for (const Timing &timing : timings_)
-        timing.end.wait();
+        timing.interval.end->wait();
     collectTimings();
   });
   ignoringErrors([&] {

@@ -58,7 +58,7 @@ private:
     bool isServed = false;
   };
   struct Timing {
-    DriverEvent start, end;
+    Interval interval;
     Case *owner;
     std::shared_ptr<Lineup> lineup;
     Contest::Turn turn;

@@ -2,6 +2,7 @@
 
 #include "base/Hash.h"
 #include "base/Wording.h"
+#include "runtime/build/learning/Backlog.h"
 #include "runtime/build/learning/Learner.h"
 #include "runtime/build/learning/Profile.h"
 
@@ -109,7 +110,12 @@ void School::keep(const std::string &kernel, KernelNotes notes) {
 void School::saveNotes() {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(hasNewNotes_, false))
-    ignoringErrors([&] { writeNotes(identity_, notes_); });
+    ignoringErrors([&] {
+      writeNotes(identity_, notes_);
+      for (const auto &[kernel, notes] : notes_)
+        for (const Wish &wish : notes.wishes)
+          workshop_.expectInNextRun(wish);
+    });
 }
 
 void School::closeAll() {
@@ -133,6 +139,7 @@ void School::closeAll() {
     school->saveNotes();
   }
   Workshop::closeAll();
+  ignoringErrors(backlog::save);
   if (Profile *profile = Profile::get())
     profile->write();
 }

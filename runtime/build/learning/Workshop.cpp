@@ -1,7 +1,9 @@
 #include "runtime/build/learning/Workshop.h"
 
 #include "runtime/build/CompileCache.h"
+#include "runtime/build/learning/Backlog.h"
 #include "runtime/build/learning/Habits.h"
+#include "runtime/build/learning/Seat.h"
 
 #include <algorithm>
 #include <shared_mutex>
@@ -9,35 +11,25 @@
 namespace clptx::core {
 namespace {
 
-/// Leaves the program some processors.
-class Seat {
-public:
-  Seat() {
-    std::unique_lock lock(shared().mutex);
-    shared().freed.wait(lock,
-                        [] { return shared().busy < std::max<std::size_t>(usableProcessors() / 2, 1); });
-    ++shared().busy;
-  }
-  Seat(const Seat &) = delete;
-  ~Seat() {
-    const std::scoped_lock lock(shared().mutex);
-    --shared().busy;
-    shared().freed.notify_one();
-  }
-
-  struct Shared {
-    std::mutex mutex;
-    std::condition_variable freed;
-    std::size_t busy = 0;
-    /// Held while the driver or the cache is used.
-    std::shared_mutex openness;
-    std::atomic<bool> isClosed{false};
-  };
-  static Shared &shared() {
-    static Shared &state = *new Shared;
-    return state;
-  }
+struct Opening {
+  /// Held while the driver or the cache is used.
+  std::shared_mutex mutex;
+  std::atomic<bool> isClosed{false};
 };
+
+Opening &opening() {
+  static Opening &state = *new Opening;
+  return state;
+}
+
+CompileCache cacheFor(const std::string &identity, const Wish &wish) {
+  return CompileCache({"variants", identity, serialize(wish)});
+}
+
+CompileRequest withWish(CompileRequest request, const Wish &wish) {
+  request.wish = wish;
+  return request;
+}
 
 } // namespace
 
@@ -56,7 +48,7 @@ Workshop::Workshop(Device &device, CompileRequest request, std::string identity)
 
 // In the cache, the image is the first output, and the names of the overlapping entries are the others.
 void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
-  const CompileCache cache({"variants", order.identity, serialize(wish)});
+  const CompileCache cache = cacheFor(order.identity, wish);
   if (std::optional<CompileResult> cached = cache.find(); cached && !cached->outputs.empty()) {
     job.product_ = {
         std::move(cached->manifest),
@@ -64,19 +56,19 @@ void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
     return;
   }
 
+  const CompileRequest request = withWish(order.request, wish);
+  std::optional<CompileResult> drafted = backlog::take(request);
   // A launch waits for a fallback, so that does not queue.
   std::optional<Seat> seat;
   if (wish.isRegular)
     seat.emplace();
   if (job.interruption_.isTriggered())
     return;
-  CompileRequest request = order.request;
-  request.wish = wish;
-  CompileResult result = compileUncached(request, job.interruption_);
+  CompileResult result = drafted ? std::move(*drafted) : compileUncached(request, job.interruption_);
   job.log_ = result.log;
-  const std::shared_lock isOpen(Seat::shared().openness);
+  const std::shared_lock isOpen(opening().mutex);
   // A program's own exit handlers may still launch.
-  if (result.status != CompileResult::Status::Success || (Seat::shared().isClosed && wish.isRegular))
+  if (result.status != CompileResult::Status::Success || (opening().isClosed && wish.isRegular))
     return;
   MachineCode code = assemble(order.device, result.outputs.at(0), /*mayOverlap=*/!isForLargeRanges(wish));
   result.outputs = {code.image};
@@ -87,7 +79,7 @@ void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
 
 std::shared_ptr<Job> Workshop::start(const Wish &wish) {
   auto job = std::make_shared<Job>();
-  if (Seat::shared().isClosed && wish.isRegular)
+  if (opening().isClosed && wish.isRegular)
     job->interruption_.trigger();
   runInBackground([order = order_, wish, job] {
     try {
@@ -104,6 +96,11 @@ std::shared_ptr<Job> Workshop::start(const Wish &wish) {
   return jobs_.emplace_back(std::move(job));
 }
 
+void Workshop::expectInNextRun(const Wish &wish) const {
+  if (wish.isRegular && !cacheFor(order_->identity, wish).find())
+    backlog::leaveForNextRun(withWish(order_->request, wish));
+}
+
 void Workshop::interrupt() {
   // In a forked child, the compilers are the parent's.
   if (order_->device.isOrphaned())
@@ -114,8 +111,8 @@ void Workshop::interrupt() {
 }
 
 void Workshop::closeAll() {
-  Seat::shared().isClosed = true;
-  const std::unique_lock waitForUsers(Seat::shared().openness);
+  opening().isClosed = true;
+  const std::unique_lock waitForUsers(opening().mutex);
 }
 
 } // namespace clptx::core

@@ -43,6 +43,8 @@ public:
   ~Workshop() { interrupt(); }
 
   std::shared_ptr<Job> start(const Wish &wish);
+  /// Unless it is built already, the next run starts on it early.
+  void expectInNextRun(const Wish &wish) const;
   /// Ends the compilers that run.
   void interrupt();
   /// For the end of the process. The driver's assembler cannot be interrupted, nor left running, so this

@@ -2,6 +2,7 @@
 
 #include "runtime/core/queue/Event.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace clptx::core {
@@ -31,8 +32,7 @@ bool Batcher::flush() {
     for (const Mark &mark : std::span(marks_).subspan(nextMark_))
       if (const auto event = mark.event.lock(); event && !mark.isStart)
         event->noteNeverRecorded(std::current_exception());
-    marks_.clear();
-    nextMark_ = 0;
+    dropMarks();
     batch_.clear();
     throw;
   }
@@ -44,46 +44,81 @@ bool Batcher::flush() {
 }
 
 void Batcher::submit(std::size_t first, std::size_t end) {
-  if (first != end) {
-    recordMarksUpTo(first, /*withStart=*/true);
+  const bool isTimedLaunch =
+      end == first + 1 && marksUpTo(first, /*withStarts=*/true).size() > marksUpTo(first, false).size();
+  if (first != end && !isTimedLaunch) {
+    record(marksUpTo(first, /*withStarts=*/true));
     if (graphs_.launch(batch_.steps().subspan(first, end - first), stream_)) {
       followsKernel_ = false;
-    } else {
-      for (std::size_t index = first; index < end; ++index) {
-        Batch::Step &step = batch_.steps()[index];
-        recordMarksUpTo(index, /*withStart=*/true);
-        start(step.shape, step.origin, step.parameters());
-      }
+      lastTimed_ = {};
+      first = end;
     }
   }
-  recordMarksUpTo(end, /*withStart=*/false);
+  for (std::size_t index = first; index < end; ++index) {
+    Batch::Step &step = batch_.steps()[index];
+    start(index, step.shape, step.origin, step.parameters());
+  }
+  record(marksUpTo(end, /*withStarts=*/false));
 }
 
-// The events that are not timed share one of the driver's.
-void Batcher::recordMarksUpTo(std::size_t position, bool withStart) {
+std::span<const Batcher::Mark> Batcher::marksUpTo(std::size_t position, bool withStarts) const {
+  const auto first = marks_.begin() + nextMark_;
+  auto end = std::find_if(first, marks_.end(), [&](const Mark &mark) { return mark.position > position; });
+  while (!withStarts && end != first && end[-1].isStart && end[-1].position == position)
+    --end;
+  return {first, end};
+}
+
+// They share the driver's events where they can.
+void Batcher::record(std::span<const Mark> marks) {
   std::shared_ptr<DriverEvent> shared;
-  for (; nextMark_ < marks_.size() && marks_[nextMark_].position <= position; ++nextMark_) {
-    const Mark &mark = marks_[nextMark_];
-    if (mark.isStart && !withStart && mark.position == position && &mark == &marks_.back())
-      break;
+  for (const Mark &mark : marks) {
     const std::shared_ptr<Event> event = mark.event.lock();
-    if (!event)
-      continue;
-    if (event->isTimed() || !shared) {
-      shared = std::make_shared<DriverEvent>(device_, event->isTimed());
-      shared->record(stream_);
-      ++recordCount_;
-      followsKernel_ = false;
+    if (event && !mark.isStart && lastTimed_.start && event->records().start == lastTimed_.start) {
+      event->noteRecorded(lastTimed_.end, /*isStart=*/false);
+    } else if (event) {
+      if (!shared || (event->isTimed() && !shared->isTimed())) {
+        shared = std::make_shared<DriverEvent>(device_, event->isTimed());
+        shared->record(stream_);
+        ++recordCount_;
+        followsKernel_ = false;
+      }
+      event->noteRecorded(shared, mark.isStart);
     }
-    event->noteRecorded(shared, mark.isStart);
+    ++nextMark_;
   }
 }
 
-void Batcher::start(const GridShape &shape, const GridOrigin &origin, void **parameters) {
+bool Batcher::startTimed(std::span<const Mark> starts, const cuda::KernelNode &kernel, cuda::Module module) {
+  if (!isAlone_ || std::ranges::all_of(starts, [](const Mark &mark) { return mark.event.expired(); }))
+    return false;
+  Interval timed{std::make_shared<DriverEvent>(device_, true), std::make_shared<DriverEvent>(device_, true)};
+  if (!timedGraphs_.launch(kernel, module, timed.start->handle(), timed.end->handle(), stream_))
+    return false;
+  for (const Mark &mark : starts)
+    if (const std::shared_ptr<Event> event = mark.event.lock())
+      event->noteRecorded(timed.start, /*isStart=*/true);
+  nextMark_ += starts.size();
+  ++recordCount_;
+  followsKernel_ = false;
+  lastTimed_ = std::move(timed);
+  return true;
+}
+
+void Batcher::start(std::size_t position, const GridShape &shape, const GridOrigin &origin,
+                    void **parameters) {
   const Driver &driver = device_.driver();
   const auto &[function, grid, block, sharedBytes] = shape;
+  if (nextMark_ < marks_.size()) {
+    record(marksUpTo(position, /*withStarts=*/false));
+    const std::span<const Mark> starts = marksUpTo(position, /*withStarts=*/true);
+    if (startTimed(starts, {function, grid, block, sharedBytes, parameters}, origin.module))
+      return;
+    record(starts);
+  }
+  lastTimed_ = {};
   cuda::Result result = cuda::Result::Success;
-  if (mayOverlap_ && followsKernel_ && gainsByOverlap(device_, shape, origin)) {
+  if (isAlone_ && followsKernel_ && gainsByOverlap(device_, shape, origin)) {
     const cuda::LaunchConfiguration configuration{grid, block, sharedBytes, stream_, &cuda::overlappingLaunch,
                                                   1};
     result = driver.cuLaunchKernelEx(&configuration, function, parameters, nullptr);
@@ -99,19 +134,30 @@ void Batcher::start(const GridShape &shape, const GridOrigin &origin, void **par
 }
 
 void Batcher::launchNow(const GridLaunch &launch) {
-  recordStart();
-  start(launch.shape, launch.origin, const_cast<void **>(launch.parameters.data()));
+  start(0, launch.shape, launch.origin, const_cast<void **>(launch.parameters.data()));
+  dropMarks();
 }
 
 void Batcher::prepareForOtherWork() {
-  recordStart();
+  record(marksUpTo(0, /*withStarts=*/true));
+  dropMarks();
   followsKernel_ = false;
+  lastTimed_ = {};
 }
 
-void Batcher::recordStart() {
-  recordMarksUpTo(0, /*withStart=*/true);
+void Batcher::dropMarks() {
   marks_.clear();
   nextMark_ = 0;
+}
+
+void Batcher::forget(cuda::Module module) {
+  graphs_.forget(module);
+  timedGraphs_.forget(module);
+}
+
+void Batcher::forgetGraphs() {
+  graphs_.clear();
+  timedGraphs_.clear();
 }
 
 } // namespace clptx::core

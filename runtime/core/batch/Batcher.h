@@ -3,6 +3,8 @@
 #pragma once
 
 #include "runtime/core/batch/GraphCache.h"
+#include "runtime/core/batch/TimedGraphs.h"
+#include "runtime/core/queue/EventPool.h"
 
 namespace clptx::core {
 
@@ -16,8 +18,8 @@ Batching batchingFromEnvironment();
 class Batcher {
 public:
   Batcher(Device &device, cuda::Stream stream, Batching batching)
-      : device_(device), stream_(stream), mayOverlap_(batching != Batching::Off),
-        graphs_(device, batching == Batching::Eager) {}
+      : device_(device), stream_(stream), isAlone_(batching != Batching::Off),
+        graphs_(device, batching == Batching::Eager), timedGraphs_(device) {}
 
   bool isEmpty() const { return batch_.isEmpty(); }
   bool isFull() const { return batch_.size() == Batch::capacity; }
@@ -38,8 +40,10 @@ public:
   void prepareForOtherWork();
 
   /// For a stream that CUDA code uses too.
-  void stopOverlapping() { mayOverlap_ = false; }
-  GraphCache &graphs() { return graphs_; }
+  void share() { isAlone_ = false; }
+  /// Call it before the module is unloaded.
+  void forget(cuda::Module module);
+  void forgetGraphs();
 
 private:
   struct Mark {
@@ -50,19 +54,27 @@ private:
   };
 
   void submit(std::size_t first, std::size_t end);
-  void recordMarksUpTo(std::size_t position, bool withStart);
-  void recordStart();
-  void start(const GridShape &shape, const GridOrigin &origin, void **parameters);
+  /// The marks that are due before that step. The starts of the commands that it belongs to come last.
+  std::span<const Mark> marksUpTo(std::size_t position, bool withStarts) const;
+  void record(std::span<const Mark> marks);
+  void start(std::size_t position, const GridShape &shape, const GridOrigin &origin, void **parameters);
+  bool startTimed(std::span<const Mark> starts, const cuda::KernelNode &kernel, cuda::Module module);
+  void dropMarks();
 
   Device &device_;
   cuda::Stream stream_;
-  bool mayOverlap_, followsKernel_ = false;
+  /// Otherwise every launch is a plain one.
+  bool isAlone_;
+  bool followsKernel_ = false;
+  /// Around the last work in the stream, if that was a timed launch.
+  Interval lastTimed_;
   Batch batch_;
   std::vector<Mark> marks_;
   /// Those before it have been recorded.
   std::size_t nextMark_ = 0;
   std::uint64_t recordCount_ = 0;
   GraphCache graphs_;
+  TimedGraphs timedGraphs_;
 };
 
 } // namespace clptx::core

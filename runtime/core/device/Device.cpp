@@ -129,6 +129,7 @@ DeviceProperties Device::queryProperties() const {
   device.maxBlock = {count(MaxBlockDimX), count(MaxBlockDimY), count(MaxBlockDimZ)};
   device.maxGrid = {count(MaxGridDimX), count(MaxGridDimY), count(MaxGridDimZ)};
   device.maxSharedBytes = std::max(count(MaxSharedMemoryPerBlock), count(MaxSharedMemoryPerBlockOptin));
+  device.cacheBytes = count(L2CacheSize);
   device.hasVirtualMemory = count(VirtualMemoryManagementSupported) && driver_.cuMemAddressReserve;
   device.hasConcurrentManagedMemory = count(ManagedMemory) && count(ConcurrentManagedAccess);
   device.overlapsLaunches = device.computeCapability >= 90 && batchingFromEnvironment() != Batching::Off;

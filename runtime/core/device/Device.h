@@ -34,6 +34,8 @@ struct DeviceProperties {
   Size3 maxBlock{}, maxGrid{};
   /// With the opt-in, which the runtime makes.
   std::uint64_t maxSharedBytes = 0;
+  /// Of the L2 cache.
+  std::uint64_t cacheBytes = 0;
   bool hasVirtualMemory = false;
   bool hasConcurrentManagedMemory = false;
   /// A kernel may start while the one before it ends.

@@ -50,6 +50,7 @@ std::uint64_t valueOf(const HiddenArg &hidden, const LaunchPlan &plan, std::span
   case ImageChannelType:
     return static_cast<std::uint64_t>(image().description().channelType);
   case GroupOffset:
+  case Backwards:
   case Unknown:
     break;
   }
@@ -79,6 +80,13 @@ std::optional<std::span<const MemoryUse>> findUses(const manifest::Kernel &kerne
       room[count++] = {args[index].begin, args[index].end, kernel.args[index].written};
   }
   return std::span(room, count);
+}
+
+bool overflowsCache(const Device &device, std::span<const BoundArg> args) {
+  std::uint64_t bytes = 0;
+  for (const BoundArg &arg : args)
+    bytes += arg.end - arg.begin;
+  return bytes > device.properties().cacheBytes / 4 * 3;
 }
 
 // CUDA code that synchronises with the whole device must find every launch on its memory there. And an
@@ -127,8 +135,13 @@ void issueAsPlanned(const Kernel &kernel, const LaunchPlan &plan, std::span<cons
     parameters[index] = &words[index];
   }
   std::uint64_t *hiddenWords = words.data() + args.size();
+  const bool goesBackwards = overflowsCache(device, args) &&
+                             stream.turnAround(std::ranges::count(variant.hidden, HiddenArg::Kind::Backwards,
+                                                                  &HiddenArg::kind) != 0);
   for (std::size_t index = 0; index < variant.hidden.size(); ++index) {
-    hiddenWords[index] = valueOf(variant.hidden[index], plan, args);
+    hiddenWords[index] = goesBackwards && variant.hidden[index].kind == HiddenArg::Kind::Backwards
+                             ? UINT32_MAX
+                             : valueOf(variant.hidden[index], plan, args);
     parameters[args.size() + index] = &hiddenWords[index];
   }
 

@@ -10,6 +10,7 @@ namespace {
 
 using cuda::Result;
 
+constexpr std::size_t smallestPageBytes = 4096;
 constexpr unsigned pinnedFlags = cuda::hostMemoryPortable | cuda::hostMemoryDeviceMap;
 
 } // namespace
@@ -38,7 +39,6 @@ Allocation::Pointer Allocation::mirroring(Device &device, std::size_t size, void
 
 Allocation::Pointer Allocation::pinnedOnHost(Device &device, std::size_t size) {
   auto allocation = std::make_shared<Allocation>(device, size);
-  const Device::Scope scope(device);
   allocation->allocateMirror();
   return allocation;
 }
@@ -104,6 +104,7 @@ void Allocation::allocateOnDevice() {
 }
 
 void Allocation::allocatePinned() {
+  const Device::Scope scope(device_);
   void *host = nullptr;
   checkAllocation(device_.driver().cuMemHostAlloc(&host, size_, pinnedFlags), "of pinned host memory");
   hostView_ = static_cast<std::byte *>(host);
@@ -117,6 +118,10 @@ bool Allocation::pinLargePages() {
     return false;
   const std::size_t size = roundUp(size_, largePageBytes);
   std::byte *pages = mapLargePages(size, -1);
+  // The driver would fault them in while it holds a lock that loading a module needs.
+  for (std::size_t offset = 0; offset < size; offset += smallestPageBytes)
+    pages[offset] = {};
+  const Device::Scope scope(device_);
   if (driver.cuMemHostRegister(pages, size, cuda::hostMemoryPortable) != Result::Success) {
     munmap(pages, size);
     return false;
@@ -151,10 +156,8 @@ std::byte *Allocation::hostView(std::size_t mappedBytes) {
   if (hostView_ || size_ == 0)
     return hostView_;
   // Pinned pages copy fastest, but ordinary ones cost nothing until they are touched.
-  if (mappedBytes >= size_ / 2) {
-    const Device::Scope scope(device_);
+  if (mappedBytes >= size_ / 2)
     ignoringErrors([&] { allocateMirror(); });
-  }
   if (!hostView_) {
     hostView_ = mapPages(nullptr, size_, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     undo_.emplace_back([pages = hostView_, size = size_] { munmap(pages, size); });

@@ -118,10 +118,10 @@ Staging::~Staging() = default;
 void Staging::prepare() {
   if (!lanes_.empty())
     return;
-  const Device::Scope scope(device_);
   const std::size_t laneCount = std::min(maxLanes, usableProcessors());
-  stream_ = std::make_unique<Stream>(device_, Batching::Off);
   pinned_ = Allocation::pinnedOnHost(device_, laneCount * 2 * maxChunkBytes);
+  const Device::Scope scope(device_);
+  stream_ = std::make_unique<Stream>(device_, Batching::Off);
   std::vector<std::unique_ptr<Lane>> lanes;
   while (lanes.size() < laneCount)
     lanes.push_back(

@@ -4,6 +4,16 @@
 
 namespace clptx::core {
 
+JitOptions::JitOptions(const Driver &driver, std::string_view module) {
+  constexpr int firstVersionThatSplits = 13000;
+  constexpr std::string_view entry = ".entry ";
+  std::size_t threads = 0;
+  for (std::size_t at = 0; threads < usableProcessors() && (at = module.find(entry, at)) != module.npos; ++at)
+    ++threads;
+  if (threads > 1 && driver.version >= firstVersionThatSplits)
+    add(cuda::JitOption::SplitCompile, reinterpret_cast<void *>(threads));
+}
+
 MachineCode assemble(Device &device, std::string_view ptx, bool mayOverlap) {
   OverlappingModule module = mayOverlap && device.properties().overlapsLaunches
                                  ? withOverlap(ptx, device.properties().maxOverlappingBlocks)
@@ -11,12 +21,15 @@ MachineCode assemble(Device &device, std::string_view ptx, bool mayOverlap) {
   const Driver &driver = device.driver();
   const Device::Scope scope(device);
   const char *action = "assemble a variant";
+  JitOptions options(driver, ptx);
   cuda::LinkState state = nullptr;
-  device.check(driver.cuLinkCreate(0, nullptr, nullptr, &state), action);
+  device.check(driver.cuLinkCreate(options.names.size(), options.names.data(), options.values.data(), &state),
+               action);
   const std::unique_ptr<cuda::LinkStateTag, decltype(driver.cuLinkDestroy)> owner(state,
                                                                                   driver.cuLinkDestroy);
   device.check(driver.cuLinkAddData(state, cuda::JitInput::Ptx, module.ptx.c_str(), module.ptx.size() + 1,
-                                    "variants", 0, nullptr, nullptr),
+                                    "variants", options.names.size(), options.names.data(),
+                                    options.values.data()),
                action);
   void *cubin = nullptr;
   std::size_t bytes = 0;

@@ -191,16 +191,18 @@ void Program::loadBestModule(const ModuleReader &read) {
 void Program::loadModule(const std::string &bytes) {
   const Driver &driver = device_.driver();
   std::string log(8192, '\0');
-  cuda::JitOption options[] = {cuda::JitOption::ErrorLogBuffer, cuda::JitOption::ErrorLogBufferSizeBytes};
-  void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
+  JitOptions options(driver, bytes);
+  options.add(cuda::JitOption::ErrorLogBuffer, log.data());
+  options.add(cuda::JitOption::ErrorLogBufferSizeBytes, reinterpret_cast<void *>(log.size() - 1));
   // Hand-written PTX may order its launches in a way of its own.
   const bool mayOverlap = device_.properties().overlapsLaunches && chosen_->kind == ModuleKind::Ptx &&
                           !manifest_->compiler.empty();
   OverlappingModule overlapping =
       mayOverlap ? withOverlap(bytes, device_.properties().maxOverlappingBlocks) : OverlappingModule{};
   cuda::Module module = nullptr;
-  const Result result = driver.cuModuleLoadDataEx(&module, (mayOverlap ? overlapping.ptx : bytes).c_str(),
-                                                  std::size(options), options, values);
+  const Result result =
+      driver.cuModuleLoadDataEx(&module, (mayOverlap ? overlapping.ptx : bytes).c_str(), options.names.size(),
+                                options.names.data(), options.values.data());
   if (result == Result::Success) {
     module_ = module;
     overlappingEntries_ = std::move(overlapping.entries);

@@ -22,7 +22,7 @@ void Event::afterSubmission(std::shared_ptr<Stream> stream) {
 }
 
 void Event::noteRecorded(std::shared_ptr<const DriverEvent> record, bool isStart) {
-  (isStart ? start_ : end_) = std::move(record);
+  (isStart ? records_.start : records_.end) = std::move(record);
   isOutOfBatch_ = !isStart;
 }
 
@@ -36,7 +36,7 @@ const DriverEvent &Event::recordedEnd() {
     stream_->flush();
   if (batchFailure_)
     std::rethrow_exception(batchFailure_);
-  return *end_;
+  return *records_.end;
 }
 
 void Event::release(State state, std::exception_ptr failure) {
@@ -162,16 +162,16 @@ double Event::secondsSince(Event &start) {
   start.wait();
   wait();
   const Device::Scope scope(*device_);
-  return end_->secondsSince(*start.end_);
+  return records_.end->secondsSince(*start.records_.end);
 }
 
 Event::Profile Event::profile() {
   const std::scoped_lock lock(mutex_);
   if (!profile_) {
     const Device::Scope scope(*device_);
-    const std::uint64_t started = std::max(submittedTime_, device_->events().hostTimeOf(*start_));
-    const auto duration =
-        static_cast<std::uint64_t>(std::llround(std::max(0.0, end_->secondsSince(*start_)) * 1e9));
+    const std::uint64_t started = std::max(submittedTime_, device_->events().hostTimeOf(*records_.start));
+    const auto duration = static_cast<std::uint64_t>(
+        std::llround(std::max(0.0, records_.end->secondsSince(*records_.start)) * 1e9));
     profile_ = Profile{queuedTime_, submittedTime_, started, started + duration};
   }
   return *profile_;

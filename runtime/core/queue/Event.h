@@ -33,6 +33,7 @@ public:
   // The stream calls one of these when it gives the command to the driver, which may be later.
   void noteRecorded(std::shared_ptr<const DriverEvent> record, bool isStart);
   void noteNeverRecorded(std::exception_ptr failure);
+  const Interval &records() const { return records_; }
 
   /// These do nothing to an event that is no longer held.
   void complete() { release(State::Complete, nullptr); }
@@ -69,9 +70,9 @@ private:
   Device *device_ = nullptr;
   Timing timing_ = Timing::None;
   std::shared_ptr<Stream> stream_;
-  /// The next three may be read once this is set.
+  /// The next two may be read once this is set.
   std::atomic<bool> isOutOfBatch_{false};
-  std::shared_ptr<const DriverEvent> start_, end_;
+  Interval records_;
   std::exception_ptr batchFailure_;
   std::uint64_t queuedTime_ = 0, submittedTime_ = 0;
 

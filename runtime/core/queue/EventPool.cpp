@@ -75,8 +75,7 @@ cuda::Event EventPool::take(bool timed) {
     spare_[timed].pop_back();
     return event;
   }
-  device_.check(device_.driver().cuEventCreate(&event, cuda::eventBlockingSync |
-                                                           (timed ? 0 : cuda::eventDisableTiming)),
+  device_.check(device_.driver().cuEventCreate(&event, timed ? 0 : cuda::eventDisableTiming),
                 "create an event");
   return event;
 }

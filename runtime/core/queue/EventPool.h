@@ -15,6 +15,7 @@ public:
 
   explicit operator bool() const { return handle_ != nullptr; }
   cuda::Event handle() const { return handle_; }
+  bool isTimed() const { return timed_; }
 
   void record(cuda::Stream stream) const;
   bool isComplete() const;
@@ -29,6 +30,11 @@ private:
   EventPool *pool_ = nullptr;
   cuda::Event handle_ = nullptr;
   bool timed_ = false;
+};
+
+/// The timed events around some work.
+struct Interval {
+  std::shared_ptr<const DriverEvent> start, end;
 };
 
 class EventPool {

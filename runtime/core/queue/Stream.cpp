@@ -37,7 +37,7 @@ Stream::~Stream() {
   if (isOwned_)
     ignoringErrors([&] {
       const Device::Scope scope(device_);
-      batcher_.graphs().clear();
+      batcher_.forgetGraphs();
       device_.driver().cuStreamDestroy(handle_);
     });
 }
@@ -120,6 +120,19 @@ void Stream::launch(const GridLaunch &launch) {
   pace_.noteGathered();
 }
 
+Interval Stream::time(const std::function<void()> &submit) {
+  const auto event = std::make_shared<Event>(device_, Event::Timing::StartAndEnd);
+  std::unique_lock lock(mutex_);
+  flushLocked();
+  batcher_.markStart(event);
+  lock.unlock();
+  submit();
+  lock.lock();
+  batcher_.markEnd(event);
+  flushLocked();
+  return event->records();
+}
+
 Stream::Handle Stream::handle() {
   const std::scoped_lock lock(mutex_);
   flushLocked();
@@ -142,7 +155,7 @@ cuda::Stream Stream::share() {
   stopGathering();
   settleEarlyWrites();
   const std::scoped_lock lock(mutex_);
-  batcher_.stopOverlapping();
+  batcher_.share();
   if (!isShared_.exchange(true))
     recordLastUse();
   return handle_;
@@ -348,7 +361,7 @@ std::shared_ptr<const DriverEvent> Stream::markUnfinishedWork() noexcept {
 void Stream::forget(cuda::Module module) {
   const std::scoped_lock lock(mutex_);
   flushKeepingFailure();
-  batcher_.graphs().forget(module);
+  batcher_.forget(module);
 }
 
 } // namespace clptx::core

@@ -43,6 +43,11 @@ public:
   /// The current command has many parts, which are worth gathering.
   void expectBurst();
   void launch(const GridLaunch &launch);
+  /// Call it for each launch over more data than the cache holds. Returns whether that one should run its
+  /// blocks backwards, to start with what the one before left there.
+  bool turnAround(bool canGoBackwards) { return wentBackwards_ = canGoBackwards && !wentBackwards_; }
+  /// Within a command, times the launches that `submit` makes. An event is null if they failed.
+  Interval time(const std::function<void()> &submit);
   /// For one call that puts other work into the stream, behind all that was gathered.
   Handle handle();
   /// Call it if that work was kernels.
@@ -101,6 +106,7 @@ private:
   cuda::Stream handle_;
   bool isOwned_;
   LaunchLog log_;
+  bool wentBackwards_ = false;
 
   std::mutex mutex_;
   Batching batching_;

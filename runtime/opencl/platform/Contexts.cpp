@@ -46,8 +46,8 @@ unsigned _cl_context::indexOf(cl_device_id device) const {
 core::Queue &_cl_context::start(unsigned device) {
   const std::scoped_lock lock(queuesMutex);
   if (!ownQueues[device]) {
-    ownQueues[device] = cores[device]->defaultQueue();
     cores[device]->staging().prepareInBackground();
+    ownQueues[device] = cores[device]->defaultQueue();
   }
   return *ownQueues[device];
 }

@@ -1,3 +1,4 @@
+#include "runtime/build/learning/Backlog.h"
 #include "runtime/opencl/Objects.h"
 #include "runtime/opencl/command_buffers/Extension.h"
 
@@ -16,6 +17,7 @@ cl_platform_id opencl::thePlatform() {
 namespace {
 
 std::vector<cl_device_id> findDevices() {
+  core::backlog::start();
   std::vector<cl_device_id> devices;
   try {
     for (const core::DeviceName &name : core::devicesNamedBy(core::selectorFromEnvironment("gpu")))
