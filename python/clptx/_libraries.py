@@ -19,6 +19,8 @@ class Library(NamedTuple):
     # Gives a capsule that is ready on the stream, or None if the array is not on a GPU.
     export: Callable[[Any, int], object]
     is_immutable: bool = False
+    # An array keeps its address, size and dtype for life, and can be weakly referred to.
+    has_fixed_memory: bool = False
 
 
 def name_of_library(array_type: type) -> str:
@@ -55,7 +57,7 @@ def _cupy() -> Library:
         return stream.ptr, stream
 
     # Its arrays are always on a GPU and writable, so they need none of _export()'s questions.
-    return Library("cupy", current_stream, lambda array, stream: array.__dlpack__(stream=stream))
+    return Library("cupy", current_stream, lambda array, stream: array.__dlpack__(stream=stream), has_fixed_memory=True)
 
 
 def library_of(array_type: type) -> Library | None:

@@ -1,5 +1,7 @@
 #include "ForeignArrays.h"
 
+#include <numeric>
+
 namespace clptx::python {
 namespace {
 
@@ -67,7 +69,8 @@ std::size_t ArrayView::sizeInBytes() const {
 
 Library::Library(nb::handle type, nb::handle description)
     : name_(description.attr("name")), currentStream_(description.attr("current_stream")),
-      export_(description.attr("export")), isImmutable_(nb::cast<bool>(description.attr("is_immutable"))) {
+      export_(description.attr("export")), isImmutable_(nb::cast<bool>(description.attr("is_immutable"))),
+      hasFixedMemory_(nb::cast<bool>(description.attr("has_fixed_memory"))) {
   constexpr const char *capsuleName = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (!PyCapsule_IsValid(capsule.ptr(), capsuleName))
@@ -128,6 +131,24 @@ std::optional<ArrayView> Library::view(nb::handle array, std::optional<std::uint
   }
   view.isReadOnly |= isImmutable_;
   return isOnGpu(view.tensor) ? std::optional(std::move(view)) : std::nullopt;
+}
+
+std::optional<ArrayView> Library::flatView(nb::handle array) const {
+  if (!hasFixedMemory_)
+    return view(array, std::nullopt);
+  Remembered &known = remembered_[reinterpret_cast<std::uintptr_t>(array.ptr()) % remembered_.size()];
+  if (known.weakReference && known.weakReference().is(array))
+    return ArrayView{.tensor = known.tensor, .capsule = {}};
+  std::optional<ArrayView> fresh = view(array, std::nullopt);
+  if (fresh && fresh->isContiguous()) {
+    const dltensor &tensor = fresh->tensor;
+    known = {nb::weakref(array), tensor,
+             std::reduce(tensor.shape, tensor.shape + tensor.ndim, std::int64_t{1}, std::multiplies())};
+    known.tensor.ndim = 1;
+    known.tensor.shape = &known.size;
+    known.tensor.strides = nullptr;
+  }
+  return fresh;
 }
 
 std::string nameOf(nb::dlpack::dtype type) {

@@ -35,16 +35,25 @@ public:
   std::optional<CurrentStream> currentStream(nb::handle array) const;
   /// Empty if the array is not on a GPU. The library has `readyOn` wait for the array's pending work.
   std::optional<ArrayView> view(nb::handle array, std::optional<std::uintptr_t> readyOn) const;
+  /// The same without waiting, for a caller to whom one long axis is as good as the array's own.
+  std::optional<ArrayView> flatView(nb::handle array) const;
 
 private:
   struct Exchange;
+  struct Remembered {
+    nb::object weakReference;
+    nb::dlpack::dltensor tensor;
+    std::int64_t size = 0;
+  };
 
   Library(nb::handle type, nb::handle description);
   nb::dlpack::dltensor tensorByExchange(nb::handle array) const;
 
   const Exchange *exchange_ = nullptr;
   nb::object name_, currentStream_, export_;
-  bool isImmutable_ = false;
+  bool isImmutable_ = false, hasFixedMemory_ = false;
+  /// An export costs a tenth of a launch, so where it cannot change it is kept, by the array's address.
+  mutable std::array<Remembered, 61> remembered_;
 };
 
 /// As NumPy names it.

@@ -128,7 +128,9 @@ private:
   bool addForeignArray(const Parameter &parameter, nb::handle value, Slot &slot) {
     const bool isOnItsStream = streamsLibrary_ && slot.library->isSameAs(*streamsLibrary_);
     std::optional<ArrayView> view =
-        slot.library->view(value, isOnItsStream ? std::nullopt : std::optional(stream_.handle));
+        isOnItsStream && parameter.lastAxis == 1
+            ? slot.library->flatView(value)
+            : slot.library->view(value, isOnItsStream ? std::nullopt : std::optional(stream_.handle));
     if (!view)
       return false;
     const nb::dlpack::dltensor &tensor = view->tensor;

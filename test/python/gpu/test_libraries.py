@@ -62,6 +62,21 @@ def test_a_launch_follows_cupys_stream(kernels: clptx.Module) -> None:
         assert int(x[0]) == (pow(5, SLOW, 2**34) - 1) // 4
 
 
+def test_a_cupy_array_is_not_taken_for_an_earlier_one(kernels: clptx.Module) -> None:
+    for size in range(1, 300):
+        x = cupy.ones(size, np.float32)
+        for _ in range(2):
+            kernels.scale[size](x, 2)
+        assert x.tolist() == [4] * size
+        del x
+        with pytest.raises(TypeError, match="float64"):
+            kernels.scale[size](cupy.ones(size), 2)
+    # What is remembered of an array relies on these.
+    for attribute, value in (("dtype", np.dtype(np.int32)), ("data", cupy.ones(2).data)):
+        with pytest.raises(AttributeError):
+            setattr(cupy.ones(4, np.float32), attribute, value)
+
+
 def test_launches_are_captured_in_torchs_graph(kernels: clptx.Module) -> None:
     x = torch.ones(4, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
