@@ -2,6 +2,7 @@
 
 #include "abi/Spirv.h"
 #include "compiler/codegen/CodeGenerator.h"
+#include "compiler/driver/Parts.h"
 #include "compiler/driver/PassRegistry.h"
 #include "compiler/link/Linking.h"
 #include "compiler/spirv/SpirvInput.h"
@@ -60,12 +61,23 @@ public:
     if (!options_.inputIsSeed)
       apply(pipeline().program, program);
     std::string seed = program.advice.empty() ? "" : writeObject(program);
-    apply(pipeline().variants, program);
-    if (!options_.lineInfo)
-      dropSourceLines(*program.module);
-    std::string text = options_.emit == Emit::Llvm ? printIr(*program.module) : generator_.emitPtx(program);
+    const auto rewrite = [&] {
+      apply(pipeline().variants, program);
+      if (!options_.lineInfo)
+        dropSourceLines(*program.module);
+    };
+    const auto emit = [&] {
+      return options_.emit == Emit::Llvm ? printIr(*program.module) : generator_.emitPtx(program);
+    };
+    PassContext context{program, options_, architecture_, passes_, diagnostics_};
+    std::optional<std::string> text =
+        options_.isAwaited ? finishInParts(context, rewrite, emit) : std::nullopt;
+    if (!text) {
+      rewrite();
+      text = emit();
+    }
     diagnostics_.stopIfFailed();
-    return {architecture_, std::move(text), std::move(program.manifest), std::move(program.advice),
+    return {architecture_, std::move(*text), std::move(program.manifest), std::move(program.advice),
             std::move(seed)};
   }
 

@@ -45,6 +45,7 @@ Options optionsFor(CompileRequest request) {
         "a build at run time makes a program in memory, so it takes no option that asks for another output");
   for (const CompileRequest::Header &header : request.headers)
     checkHeaderName(header.name);
+  options.isAwaited = true;
   // These ask for all the work now, or could mean something else later.
   options.isLazy = request.isLazy && options.action == Action::Compile && options.emit == Emit::Ptx &&
                    options.architectures.size() == 1 && options.specializations.empty() && !options.remarks &&

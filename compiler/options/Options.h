@@ -84,6 +84,8 @@ struct Options {
   /// The values of SPIR-V's specialisation constants, by id.
   std::map<uint32_t, std::string> specConstants;
 
+  /// A running program waits for it, so it may take every processor.
+  bool isAwaited = false;
   /// As in a CompileRequest.
   bool isLazy = false, inputIsSeed = false;
   std::optional<Wish> wish;

@@ -37,6 +37,7 @@ public:
   void remark(llvm::StringRef pass, const Place &place, const llvm::Twine &message);
   void report(const llvm::DiagnosticInfo &info);
 
+  size_t count() const { return printed_.size(); }
   bool hasFailed() const { return failed_; }
   /// A stage reports all that it finds, and then stops here.
   void stopIfFailed() const;

@@ -1,11 +1,10 @@
 // Finds the arguments that decide a loop's length or divide. Under -Rpass it names them to the user. In a
 // lazy build it tells the runtime, with an estimate of each kernel's work.
-#include "compiler/analysis/Traits.h"
+#include "compiler/analysis/Independence.h"
 #include "compiler/ir/IrWalks.h"
 #include "compiler/ir/Queries.h"
 #include "compiler/pipeline/PassContext.h"
 
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -130,27 +129,6 @@ private:
   Advice advice_;
 };
 
-/// Each module has its own copy of a table, which shows if a kernel can keep or compare its address.
-bool revealsTableAddresses(Function &kernel) {
-  bool reveals = false;
-  for (Function *function : reachableFrom(kernel))
-    for (Instruction &instruction : instructions(*function))
-      for (const Use &operand : instruction.operands())
-        forEachGlobalIn(*operand, [&](GlobalValue &global) {
-          if (!isa<GlobalVariable>(global) || global.getAddressSpace() == sharedSpace)
-            return;
-          if (!operand->getType()->isPointerTy()) {
-            reveals = true;
-            return;
-          }
-          const UseCaptureInfo use = DetermineUseCaptureKind(operand, operand);
-          reveals |=
-              capturesAnything(use.UseCC) ||
-              (capturesAnything(use.ResultCC) && PointerMayBeCaptured(&instruction, /*ReturnCaptures=*/true));
-        });
-  return reveals;
-}
-
 } // namespace
 
 void advise(Module &, PassContext &context) {
@@ -159,10 +137,7 @@ void advise(Module &, PassContext &context) {
   FunctionAnalysisManager &analyses = context.passes.analyses();
   for (const manifest::Kernel &kernel : context.program.manifest.kernels) {
     Advice advice = Adviser(kernel, context, analyses).advise();
-    // All entries that share a variable must be in one module.
-    Function &function = context.program.functionOf(kernel);
-    if (context.options.isLazy && !analyses.getResult<TraitsAnalysis>(function).usesVariables &&
-        !revealsTableAddresses(function))
+    if (context.options.isLazy && standsAlone(context.program.functionOf(kernel), analyses))
       context.program.advice.push_back(std::move(advice));
   }
 }

@@ -3,6 +3,9 @@
 #include "compiler/ir/Variant.h"
 #include "compiler/pipeline/PassContext.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+
 using namespace llvm;
 
 namespace clptx {
@@ -10,6 +13,14 @@ namespace {
 
 /// In a longer kernel the gain is small and the compile time is not. Nobody waits for a wish.
 constexpr unsigned maxFastInstructions = 3000, maxWishedInstructions = 30000;
+
+/// Such a loop may prove too short to gain by unrolling.
+bool hasLoopOfUnknownLength(Function &entry, FunctionAnalysisManager &analyses) {
+  ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(entry);
+  return any_of(analyses.getResult<LoopAnalysis>(entry).getLoopsInPreorder(), [&](const Loop *loop) {
+    return loop->isInnermost() && evolution.getSmallConstantTripCount(loop) == 0;
+  });
+}
 
 } // namespace
 
@@ -28,7 +39,7 @@ void copyVariants(Module &module, PassContext &context) {
       continue;
     }
     copyEntry(*entry, entry->getName() + "$fast", Role::Fast, Rank::Before);
-    if (wish && hasLoops(*entry))
+    if (wish && hasLoopOfUnknownLength(*entry, context.passes.analyses()))
       copyEntry(*entry, entry->getName() + "$rolled", Role::Regular, Rank::After).addFnAttr(rolledMark);
   }
   if (wish)

@@ -46,6 +46,7 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
     with log.open("w") as output:
         command = ["stdbuf", "-oL", str(first.program), "-w", *(test.name for test in tests)]
         process = subprocess.Popen(command, cwd=first.program.parent, stdout=output, stderr=output, start_new_session=True)
+    durations: dict[Test, float] = {}
     progress = time.monotonic()
     while len(results) < len(tests) and "fail" not in results.values():
         time.sleep(0.05)
@@ -54,6 +55,7 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
         for test in tests:
             if test not in results and (verdict := re.search(rf"\b{test.name} ({'|'.join(VERDICTS)})$", text, re.MULTILINE)):
                 results[test] = VERDICTS[verdict[1]]
+                durations[test] = time.monotonic() - progress
                 progress = time.monotonic()
         waiting = [test for test in tests if test not in results]
         if waiting and (has_ended or time.monotonic() > min(progress + seconds, deadline)):
@@ -65,7 +67,9 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
     with (logs / "results.txt").open("a") as listing:
-        listing.writelines(f"{test.suite}/{test.name}\t{result}\t{log.name}\n" for test, result in results.items())
+        for test, result in results.items():
+            duration = durations.get(test, time.monotonic() - progress)
+            listing.write(f"{test.suite}/{test.name}\t{result}\t{duration:.1f} s\t{log.name}\n")
     return results
 
 

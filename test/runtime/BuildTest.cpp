@@ -1,6 +1,7 @@
 // Compiling at run time, and its cache.
 #include "support/TestSupport.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -96,6 +97,31 @@ TEST_F(Build, AHeaderThatWasLookedForAndAppearsIsNoticed) {
     folder.write("tuned.h", "");
     EXPECT_EQ(resultOf(device().build(source, options)), 2);
   }
+}
+
+TEST_F(Build, AModuleThatIsFinishedInPartsIsWhole) {
+  std::string source = R"(
+    constant int primes[4] = {2, 3, 5, 7};
+    __attribute__((noinline)) int prime(int index) { return primes[index & 3]; })";
+  for (const char *number : {"0", "1", "2", "3"})
+    source += std::string("kernel void k") + number + R"((global int *out, local int *given) {
+      local int own[2];
+      int me = get_local_id(0);
+      own[me] = prime(me + )" +
+              number + R"();
+      given[me] = 10 * own[me];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[me] = own[1 - me] + given[0];
+    })";
+  const Program program = device().build(source, {{"-mllvm", "-clptx-parts=3"}});
+  const auto out = device().allocate<int>(2);
+  for (const auto &[name, expected] : {std::pair{"k0", 23}, {"k1", 35}, {"k2", 57}, {"k3", 72}}) {
+    program.kernel(name).launch({{2}, {2}}, out, LocalMemory{8});
+    EXPECT_EQ(out.download()[0], expected);
+  }
+  // Only a module in parts has such names.
+  EXPECT_TRUE(std::ranges::any_of(
+      entries(), [](const fs::path &entry) { return contains(readFile(entry), "prime$2_"); }));
 }
 
 TEST_F(Build, ADamagedEntryIsRebuilt) {

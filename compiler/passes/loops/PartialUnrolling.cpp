@@ -29,22 +29,25 @@ constexpr size_t sizeForTwo = 240;
 /// LLVM walks the whole function for each loop that it unrolls, so only so many are, the deepest first.
 constexpr size_t maxUnrolledLoops = 32;
 
-/// LLVM's own analysis says so of every call, such as one that asks for the local size.
-bool dependsOnThread(Instruction &root) {
+/// Whether it depends on the thread and on data, as the length of a sparse matrix's row does. LLVM's own
+/// analysis takes every call to depend on the thread, such as one that asks for the local size.
+bool dependsOnOwnData(Instruction &root) {
   SmallSetVector<Value *, 16> slice;
   slice.insert(&root);
+  bool hasId = false, hasData = false;
   for (size_t next = 0; next < slice.size(); ++next) {
     if (isa<Argument>(slice[next]) && !isKernel(*root.getFunction()))
       return true;
     auto *instruction = dyn_cast<Instruction>(slice[next]);
     if (!instruction)
       continue;
-    if (threadIdDimension(*instruction) || calleeName(*instruction).ends_with("laneid") ||
-        isa<AllocaInst>(instruction) || (!instruction->isTerminator() && instruction->mayHaveSideEffects()))
+    if (isa<AllocaInst>(instruction) || (!instruction->isTerminator() && instruction->mayHaveSideEffects()))
       return true;
+    hasId |= threadIdDimension(*instruction) || calleeName(*instruction).ends_with("laneid");
+    hasData |= isa<LoadInst>(instruction);
     slice.insert_range(instruction->operand_values());
   }
-  return false;
+  return hasId && hasData;
 }
 
 class Unroller {
@@ -68,7 +71,7 @@ public:
     SmallVector<Loop *> main;
     copy_if(loops_, std::back_inserter(main), [&](Loop *loop) {
       return affordable_.contains(loop) && sizeOf(*loop) <= sizeForEight && onlyWaitsForBuffers(*loop) &&
-             !dependsOnThread(*loop->getLoopLatch()->getTerminator());
+             !dependsOnOwnData(*loop->getLoopLatch()->getTerminator());
     });
     for (Loop *loop : main) {
       const UnrollLoopOptions options{.Count = sizeOf(*loop) <= sizeForSixteen ? 16U : 8U,

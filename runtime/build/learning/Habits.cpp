@@ -13,9 +13,9 @@ using manifest::Condition;
 
 /// Of all lanes of a large GPU together, and roughly.
 constexpr double instructionsPerSecond = 1.5e13;
-/// Fewer work-items leave the GPU waiting, and end no sooner.
-constexpr std::uint64_t fewWorkItems = 1 << 15;
-constexpr std::uint64_t manyWorkItems = 1 << 20;
+/// Fewer work-items leave the GPU waiting for memory, and end no sooner.
+constexpr std::uint64_t fillingWorkItems = 1 << 17;
+constexpr std::uint64_t fewWorkItems = 1 << 15, manyWorkItems = 1 << 20;
 
 } // namespace
 
@@ -137,7 +137,7 @@ double Habits::expectedSeconds(const LaunchPlan &plan, std::span<const BoundArg>
       product *= valueOf(arg, args) <= longestLoop ? static_cast<double>(valueOf(arg, args)) : 1;
     instructions += product;
   }
-  return instructions * static_cast<double>(std::max(volumeOf(plan.range.global), fewWorkItems)) /
+  return instructions * static_cast<double>(std::max(volumeOf(plan.range.global), fillingWorkItems)) /
          instructionsPerSecond;
 }
 
