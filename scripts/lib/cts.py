@@ -27,6 +27,7 @@ ABSENT = re.compile(r"(d3d\d+|gl|gles|vulkan|spir)$")
 class Test:
     program: Path
     name: str
+    is_whole_suite: bool
 
     @property
     def suite(self) -> str:
@@ -35,7 +36,8 @@ class Test:
 
 def tests_of(program: Path) -> list[Test]:
     listing = subprocess.run([program, "--list"], cwd=program.parent, capture_output=True, text=True, check=False)
-    return [Test(program, name) for name in re.findall(r"^\t(\w+)$", listing.stdout, re.MULTILINE)]
+    names = re.findall(r"^\t(\w+)$", listing.stdout, re.MULTILINE)
+    return [Test(program, name, is_whole_suite=len(names) == 1) for name in names]
 
 
 def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: float) -> dict[Test, str]:
@@ -44,7 +46,9 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
     log = logs / f"{first.suite}.{first.name}.log"
     results: dict[Test, str] = {}
     with log.open("w") as output:
-        command = ["stdbuf", "-oL", str(first.program), "-w", *(test.name for test in tests)]
+        # The one test of `conversions` would take its own name for that of a conversion, and pass with nothing done.
+        names = [test.name for test in tests if not test.is_whole_suite]
+        command = ["stdbuf", "-oL", str(first.program), "-w", *names]
         process = subprocess.Popen(command, cwd=first.program.parent, stdout=output, stderr=output, start_new_session=True)
     durations: dict[Test, float] = {}
     progress = time.monotonic()
