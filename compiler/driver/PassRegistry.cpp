@@ -142,6 +142,7 @@ const Pipeline &pipeline() {
         LlvmPasses{"dce,infer-alignment,div-rem-pairs,simplifycfg"},
         ON_FUNCTION("hide-new-constants", hideNewConstants),
       }},
+      ON_FUNCTION("check-flags", checkFlags, "-fno-combine-atomics", "combine-atomics"),
       ON_FUNCTION("alternate-order", alternateOrder, "-fno-alternate-order", "alternate-order"),
       ON_FUNCTION("offer-lean-copy", offerLeanCopy, "-fno-launch-variants", "launch-variants"),
       ON_FUNCTION("allow-offsets", allowOffsets),

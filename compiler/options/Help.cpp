@@ -49,7 +49,7 @@ Optimisation
   -fno-load-ahead          Never load for many turns of a loop at once, nor before an earlier barrier
   -fno-alternate-order     Never run every other launch's blocks backwards
   -fno-fetch-tiles         Fill local memory only as the source does, never ahead or by cp.async
-  -fno-combine-atomics     Make each atomic update of an integer by itself
+  -fno-combine-atomics     Make each atomic update of an integer, and each store to a flag, by itself
   -fno-constant-bank       Keep tables in global memory
   -fno-idioms              Keep common expressions as they are written
   -ffp-contract=off|on|fast

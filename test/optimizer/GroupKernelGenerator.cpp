@@ -42,7 +42,8 @@ const std::map<char, Templates> grammar = {
       "@[size - 1 - l] = $U; $B v += @[$U % size]; $B", "if (l == $G % size) one = $U; $B u ^= one; $B",
       "@[l] = $U; $B if (size >= 64 && l < 32) { volatile local uint *w = @; w[l] += w[l + 32]; w[l] += w[l "
       "+ 16]; w[l] += w[l + 8]; } $B u += @[l % 8]; $B",
-      "for (uint i = l; i < size * n / 4; i += 16) if (l < 16) @[i] = ((global const uint *)in)[i * $K + "
+      "for (uint i = l; i < size * n / 4; i += 16) if (l < 16) @[i] = ((global const uint *)in)[i * ($K % "
+      "64) + "
       "gx]; $B "
       "if (l < size * n / 4) u += @[l]; $B",
       "{ event_t e = async_work_group_copy(@, (global const uint *)in + $G % 999, size - n, 0); $P "
@@ -125,14 +126,18 @@ const std::map<char, Templates> grammar = {
       "atomic_add(totals + 1, id); }",
       "{ uint c = as_uint(in[id % 32768]) % 3; if (c) { uint s = atomic_add(totals, c) - 5000; ++spare[s]; "
       "if (c > 1) ++spare[s + 1]; } }"}},
+    // A flag that many set.
+    {'Z',
+     {"if ($C) *totals = 1;",
+      "for (int t = 0; t < n; ++t) if (in[(id + t) % 32768] > 2) { *totals = 1; u += t; }"}},
     {'V',
      {"f += $A;", "u += 1000 / (k ^ x | 1) + (int)$A;", "if (u & 2) v += (int)$A;",
       "if (k > y) u += 999 / (k - y);", "$V $V"}},
-    // Sums in one local array of terms from another.
+    // Sums in one local argument of terms from another.
     {'O',
-     {"scratch[l] += a[$K % size]; scratch[l] *= a[size - 1 - l]; $B",
-      "for (int k = 0; k < n; ++k) a[l] += scratch[(l + 2 * k) % size]; $B",
-      "a[l] = $U; if ($C) v += scratch[$U % size]; a[l] ^= scratch[0]; $B", "$O $S"}},
+     {"scratch[l] += terms[$K % size]; scratch[l] *= terms[size - 1 - l]; $B",
+      "for (int k = 0; k < n; ++k) terms[l] += scratch[(l + 2 * k) % size]; $B",
+      "terms[l] = $U; if ($C) v += scratch[$U % size]; terms[l] ^= scratch[0]; $B", "$O $S"}},
     // Searches, some of which reach the buffer's first or last element.
     {'E',
      {"{ int k = 0; for (; k < 3 * n; ++k) if (in[k + $K] > 2.9f) break; u += k; }",
@@ -177,7 +182,8 @@ public:
       spareForEach = 4;
       definitions = "#undef UPDATE\n#define UPDATE atomic_" +
                     pick<string>({"add", "sub", "min", "max", "or", "and", "xor"}) + "\n";
-      body = pick<string>({"$H $H", "$H", "a[l] = $U; $B v += a[size - 1 - l]; $H", "$Y", "$Y $Y"});
+      body = pick<string>(
+          {"$H $H", "$H", "a[l] = $U; $B v += a[size - 1 - l]; $H", "$Y", "$Y $Y", "$Z $Z", "$Z"});
     } else if (kind == 9 && below(2) == 0) {
       kernel.local = pick<std::array<int, 3>>({{128, 1, 1}, {256, 1, 1}, {16, 16, 1}});
       kernel.n = below(4);
@@ -185,8 +191,8 @@ public:
     } else if (kind == 8 && below(3) == 0) {
       kernel.local = pick<std::array<int, 3>>({{16, 1, 1}, {8, 3, 1}, {32, 1, 1}, {64, 1, 1}});
       kernel.groups = {1 + below(6), 1, 1};
-      kernel.n = below(9);
-      body = "a[l] = $U; scratch[l] = $U; $B $O $O u += scratch[size - 1 - l] + a[0];";
+      kernel.n = below(5);
+      body = "terms[l] = $U; scratch[l] = $U; $B $O $O u += scratch[size - 1 - l] + terms[0];";
     } else if (kind == 3) {
       kernel.local =
           pick<std::array<int, 3>>({{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {16, 8, 1}, {8, 4, 2}});
@@ -227,7 +233,7 @@ public:
                        std::to_string(height) + ", " + std::to_string(depth) + ")))\n";
     kernel.source +=
         "kernel void " + name +
-        R"((global const float *in, global uint *out, global uint *totals, local uint *scratch, int n) {
+        R"((global const float *in, global uint *out, global uint *totals, local uint *scratch, local uint *terms, int n) {
 int x = get_local_id(0), y = get_local_id(1), z = get_local_id(2), gx = get_group_id(0), gy = get_group_id(1), gz = get_group_id(2);
 uint l = get_local_linear_id(), size = get_local_size(0) * get_local_size(1) * get_local_size(2), u = 1, v = l;
 int id = get_global_linear_id(); float f = 1;

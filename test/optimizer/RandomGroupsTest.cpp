@@ -36,8 +36,8 @@ protected:
         std::vector<std::uint32_t>(std::size_t{2} * width * height * depth + generated.spare, 5));
     const auto totals =
         device().upload(std::vector<std::uint32_t>(GroupKernel::totals, GroupKernel::firstTotal));
-    const std::array<Argument, 5> arguments{in_, out, totals, LocalMemory{sizeof(std::uint32_t) * x * y * z},
-                                            generated.n};
+    const LocalMemory words{sizeof(std::uint32_t) * x * y * z};
+    const std::array<Argument, 6> arguments{in_, out, totals, words, words, generated.n};
     const Kernel kernel = entry.empty() ? any : detail::preferring(any, entry);
     if (!entry.empty()) {
       EXPECT_EQ(detail::entryFor(kernel, range, arguments), entry);
@@ -99,7 +99,8 @@ protected:
                                             {"one for its warp", 0},
                                             {"fewer accesses", 0},
                                             {"before its first barrier", 0},
-                                            {"blocks backwards", 0}};
+                                            {"blocks backwards", 0},
+                                            {"not set yet", 0}};
 };
 
 TEST_F(RandomGroups, EveryVariantAgreesWithTheUnoptimisedKernel) {
@@ -119,7 +120,8 @@ TEST_F(RandomGroups, EveryVariantAgreesWithTheUnoptimisedKernel) {
                                                             {"$search", 2},
                                                             {"fewer accesses", 1},
                                                             {"before its first barrier", 10},
-                                                            {"blocks backwards", 40}};
+                                                            {"blocks backwards", 40},
+                                                            {"not set yet", 1}};
   fired_.merge(remarked_);
   // A few kernels from other seeds may by chance lack a rare kind.
   const bool isSample = count < 500 && (first != 0 || count < 60);

@@ -13,6 +13,8 @@ namespace clptx::test {
 namespace {
 
 constexpr unsigned kernelsInFile = 10;
+/// Otherwise -O0 may differ on a GPU, since LLVM makes a division exact when it moves it out of a loop.
+constexpr const char *exactDivision = "-cl-fp32-correctly-rounded-divide-sqrt";
 
 struct Launch {
   Range range;
@@ -117,6 +119,8 @@ protected:
     const bool contracts = file % 5 == 4;
     if (contracts || file % 5 == 0)
       options.emplace_back(contracts ? "-ffp-contract=fast" : "-ffp-contract=off");
+    if (!contracts)
+      options.emplace_back(exactDivision);
     optimized.insert(optimized.end(), options.begin(), options.end());
     options.emplace_back("-O0");
     const Program program = compile(source, optimized);
@@ -194,10 +198,12 @@ TEST_F(RandomKernels, ResultsStayTheSameWhileTheRuntimeSwitchesVariants) {
     const GeneratedKernel generated = generateKernel(seed);
     SCOPED_TRACE(generated.source);
     const std::string source = generatedPreamble + generated.source;
-    const Kernel reference = compile(source, {"-cl-std=CL3.0", "-w", "-O0"}).kernel(generated.name);
+    const Kernel reference =
+        compile(source, {"-cl-std=CL3.0", "-w", exactDivision, "-O0"}).kernel(generated.name);
     setenv("CLPTX_ADAPT", "eager", 1);
     const Kernel learning =
-        compile(source, {"-cl-std=CL3.0", "-w", "-mllvm", "-clptx-merge-small"}).kernel(generated.name);
+        compile(source, {"-cl-std=CL3.0", "-w", exactDivision, "-mllvm", "-clptx-merge-small"})
+            .kernel(generated.name);
     setenv("CLPTX_ADAPT", before.c_str(), 1);
     std::mt19937 random(seed);
     for (const Oddity oddity : {Oddity::None, Oddity::Offset, Oddity::Any}) {
