@@ -70,6 +70,12 @@ TEST(Contest, ADecisionCarriesOver) {
   EXPECT_EQ(second.turns, (std::vector<unsigned>{0, 2000}));
 }
 
+TEST(Contest, ADecisionFromABusyDeviceIsTakenAgain) {
+  const Outcome busy = play({5e-3, 9e-3}, 1, steady);
+  ASSERT_EQ(busy.contest.leader(), 0);
+  EXPECT_EQ(play({2e-3, 1e-3}, 2, steady, busy.contest.scores()).contest.leader(), 1);
+}
+
 TEST(Contest, WithoutAnswersTheFavouriteRuns) {
   Contest contest{std::vector<Score>(3)};
   std::minstd_rand random(1); // NOLINT(bugprone-random-generator-seed)

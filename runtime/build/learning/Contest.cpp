@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace clptx::core {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 /// Until a kernel's own times say more, they are taken to vary by this share.
 constexpr double assumedSpread = 0.15, assumedSamples = 2;
 constexpr double errorsToLose = 3;
+/// As a logarithm.
+constexpr double leastSurprise = 0.7;
 /// The spread is trusted after so many times that are not a candidate's first.
 constexpr unsigned leastRepeats = 10;
 constexpr double fineEnough = 0.02, roughEnough = 0.12;
@@ -26,9 +29,15 @@ Contest::Contest(std::vector<Score> scores)
     for (Score &score : scores_)
       score.isOut = false;
   judge();
+  needsAudit_ = isDecided_ && scores_.size() > 1;
 }
 
 Contest::Turn Contest::next(std::minstd_rand &random, unsigned launchesPerTrial) {
+  if (std::exchange(needsAudit_, false)) {
+    ++underWay_[leader_];
+    isAudited_ = true;
+    return {leader_, true};
+  }
   if (isDecided_ || random() % launchesPerTrial != 0)
     return {leader_, false};
   const std::size_t count = scores_.size(), start = random() % count;
@@ -46,10 +55,14 @@ Contest::Turn Contest::next(std::minstd_rand &random, unsigned launchesPerTrial)
 
 void Contest::record(std::size_t candidate, double seconds, double workItems) {
   --underWay_[candidate];
-  if (isDecided_)
-    return;
   Score &score = scores_[candidate];
   const double sample = std::log(std::max(seconds, 1e-7) / workItems);
+  // Other programs may have had the GPU when the old times were taken.
+  if (std::exchange(isAudited_, false) &&
+      score.mean() - sample > std::max(leastSurprise, errorsToLose * errorBetween(score, {.count = 1})))
+    std::ranges::fill(scores_, Score{});
+  else if (isDecided_)
+    return;
   ++score.count;
   score.sum += sample;
   score.squares += sample * sample;

@@ -35,6 +35,8 @@ public:
   /// The best as far as is known.
   std::size_t leader() const { return leader_; }
   bool isDecided() const { return isDecided_; }
+  /// A decision from before is checked by one timed turn, and forgotten if that is far quicker than it was.
+  bool wantsTurns() const { return !isDecided_ || needsAudit_; }
   const std::vector<Score> &scores() const { return scores_; }
 
 private:
@@ -50,7 +52,7 @@ private:
   std::size_t leader_ = 0;
   /// After so many of each, a rough comparison will do.
   unsigned enoughSamples_ = UINT_MAX;
-  bool isDecided_ = false;
+  bool isDecided_ = false, needsAudit_ = false, isAudited_ = false;
 };
 
 } // namespace clptx::core

@@ -63,7 +63,7 @@ void Learner::issue(const LaunchPlan &plan, std::span<const BoundArg> args, Stre
   Lineup &lineup = *current.lineup;
   const bool isAlone = lineup.candidates.size() == 1;
   // A lone candidate is timed only to learn whether others are worth building. The first launch is cold.
-  const bool mayTry = !lineup.contest.isDecided() && !(isAlone && current.isServed) &&
+  const bool mayTry = lineup.contest.wantsTurns() && !(isAlone && current.isServed) &&
                       (isEager_ || launchCount_ > (isAlone ? 1 : launchesBeforeTrials));
   const bool mayTime = (mayTry || profile_) && !stream.isCapturing();
   // A trial breaks up a batch, which a long launch doesn't miss.
