@@ -105,6 +105,10 @@ private:
       step = constant->getAPInt().getSExtValue();
       offset = course->getStart();
     }
+    // The search may end before it would have met an address that is not aligned.
+    if (evolution_.getMinTrailingZeros(evolution_.removePointerBase(address)) < Log2(load->getAlign()) ||
+        buffer->getParamAlign().valueOrOne() < load->getAlign())
+      return false;
     search.walks.push_back({load, buffer, offset, step});
     return evolution_.isLoopInvariant(offset, search.loop) && isKnownBefore(offset, *search.loop);
   }

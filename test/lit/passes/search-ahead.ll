@@ -4,7 +4,7 @@
 ; CHECK: @clptx.hidden
 ; CHECK-COUNT-16: load float
 ; CHECK: br i1
-define ptx_kernel void @finds(ptr addrspace(1) readonly %x, ptr addrspace(1) %out, i64 %n) {
+define ptx_kernel void @finds(ptr addrspace(1) readonly align 4 %x, ptr addrspace(1) %out, i64 %n) {
 start:
   br label %test
 test:
@@ -24,7 +24,7 @@ done:
 
 ; Its turns cannot be taken back.
 ; CHECK-NOT: copies$search
-define ptx_kernel void @copies(ptr addrspace(1) readonly %x, ptr addrspace(1) %out) {
+define ptx_kernel void @copies(ptr addrspace(1) readonly align 4 %x, ptr addrspace(1) %out) {
 start:
   br label %test
 test:
