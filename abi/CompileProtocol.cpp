@@ -1,8 +1,11 @@
 #include "abi/CompileProtocol.h"
 
+#include "abi/Spellings.h"
 #include "base/Error.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace clptx {
 
@@ -15,16 +18,33 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Wish, kernel, facts, areDisjoint
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice::Unlock, arg, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice::Work, count, args)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advice, kernel, unlocks, work, asksGlobalSize)
-NLOHMANN_JSON_SERIALIZE_ENUM(CompileRequest::Input, {{CompileRequest::Input::Text, "text"},
-                                                     {CompileRequest::Input::File, "file"},
-                                                     {CompileRequest::Input::Objects, "objects"},
-                                                     {CompileRequest::Input::Seed, "seed"}})
-// A status that is not known reads as the first.
-NLOHMANN_JSON_SERIALIZE_ENUM(CompileResult::Status, {{CompileResult::Status::Crashed, "crashed"},
-                                                     {CompileResult::Status::Success, "success"},
-                                                     {CompileResult::Status::BadOptions, "badOptions"},
-                                                     {CompileResult::Status::BadSource, "badSource"},
-                                                     {CompileResult::Status::LinkFailed, "linkFailed"}})
+
+// The library's macro for enumerations keeps its names in statics, which are gone when the runtime saves its
+// notes at exit.
+constexpr std::string_view inputNames[] = {"text", "file", "objects", "seed"};
+constexpr std::string_view statusNames[] = {"success", "badOptions", "badSource", "linkFailed", "crashed"};
+
+template <class Enum, std::size_t N>
+static Enum enumeratorNamed(const nlohmann::json &name, const std::string_view (&names)[N]) {
+  const auto found = std::ranges::find(names, name.get<std::string>());
+  if (found == std::end(names))
+    throw base::Error("a compile request or result has the unknown word " + name.dump());
+  return static_cast<Enum>(found - names);
+}
+
+static void to_json(nlohmann::json &json, CompileRequest::Input input) {
+  json = manifest::nameOf(input, inputNames);
+}
+static void from_json(const nlohmann::json &json, CompileRequest::Input &input) {
+  input = enumeratorNamed<CompileRequest::Input>(json, inputNames);
+}
+static void to_json(nlohmann::json &json, CompileResult::Status status) {
+  json = manifest::nameOf(status, statusNames);
+}
+static void from_json(const nlohmann::json &json, CompileResult::Status &status) {
+  status = enumeratorNamed<CompileResult::Status>(json, statusNames);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileRequest::Header, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CompileRequest, input, source, objects, makesObject, options,
                                                 headers, computeCapability, isLazy, wish)

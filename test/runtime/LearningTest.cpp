@@ -171,7 +171,9 @@ TEST_F(Learning, ASecondRunStartsWithWhatTheFirstWanted) {
 }
 
 TEST_F(Learning, ASecondRunCompilesWhileTheDriverStarts) {
-  variants("LaunchesOnce");
+  // With its build in the cache, a run first stores something when statics may already be destroyed.
+  variants("LaunchesAlike", "eager");
+  child("LaunchesOnce", {"MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"});
   folder.write("broken/libm.so.6", "not a library");
   const RunResult result =
       child("LosesItsCompilerBeforeTheBuild", {"CLPTX_PROFILE=1", "BROKEN_LIBRARIES=" + folder / "broken"});
