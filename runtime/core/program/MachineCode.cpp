@@ -7,8 +7,9 @@ namespace clptx::core {
 JitOptions::JitOptions(const Driver &driver, std::string_view module) {
   constexpr int firstVersionThatSplits = 13000;
   constexpr std::string_view entry = ".entry ";
+  const std::size_t processors = usableProcessors();
   std::size_t threads = 0;
-  for (std::size_t at = 0; threads < usableProcessors() && (at = module.find(entry, at)) != module.npos; ++at)
+  for (std::size_t at = 0; threads < processors && (at = module.find(entry, at)) != module.npos; ++at)
     ++threads;
   if (threads > 1 && driver.version >= firstVersionThatSplits)
     add(cuda::JitOption::SplitCompile, reinterpret_cast<void *>(threads));
