@@ -59,6 +59,7 @@ std::optional<StringSet<>> ownLocalArrays(PassContext &context) {
 /// The longest kernels go first, each to the part that has least.
 std::vector<Part> divide(const Program &program) {
   std::vector<std::pair<uint64_t, StringRef>> sizes;
+  sizes.reserve(program.manifest.kernels.size());
   for (const manifest::Kernel &kernel : program.manifest.kernels)
     sizes.emplace_back(program.functionOf(kernel).getInstructionCount(), kernel.name);
   sort(sizes, std::greater{});

@@ -62,6 +62,8 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
                 durations[test] = time.monotonic() - progress
                 progress = time.monotonic()
         waiting = [test for test in tests if test not in results]
+        if results and process.returncode == 0:
+            break  # Some suites drop one of the names that they are given, which a later process then gets.
         if waiting and (has_ended or time.monotonic() > min(progress + seconds, deadline)):
             # A suite that the device cannot run ends well, before its first test.
             ending = "skip" if process.returncode == 0 else "fail" if has_ended else "time-out"
