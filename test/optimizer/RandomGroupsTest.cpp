@@ -115,7 +115,7 @@ TEST_F(RandomGroups, EveryVariantAgreesWithTheUnoptimisedKernel) {
                                                             {"$early", 5},
                                                             {"$async", 1},
                                                             {"is padded", 1},
-                                                            {"by shuffles", 8},
+                                                            {"by shuffles", 6},
                                                             {"one for its warp", 1},
                                                             {"$search", 2},
                                                             {"fewer accesses", 1},
