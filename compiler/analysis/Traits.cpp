@@ -83,6 +83,12 @@ bool touchesLocalMemory(const Instruction &instruction) {
   });
 }
 
+bool mayChangeBuffers(const Instruction &instruction) {
+  const auto *store = dyn_cast<StoreInst>(&instruction);
+  return instruction.mayWriteToMemory() && !instruction.isDroppable() && !isBarrier(instruction) &&
+         !(store && store->getPointerAddressSpace() == sharedSpace);
+}
+
 bool isPrintf(const Instruction &instruction) {
   const StringRef name = calleeName(instruction);
   return name == "printf" || name == "vprintf";

@@ -13,6 +13,8 @@ bool isFence(const llvm::Instruction &instruction);
 /// Whether the instruction can tell which work-items share a group, a warp or a thread.
 bool seesHardware(const llvm::Instruction &instruction);
 bool touchesLocalMemory(const llvm::Instruction &instruction);
+/// Whether it may write to anything but local memory. A barrier does not count.
+bool mayChangeBuffers(const llvm::Instruction &instruction);
 bool isPrintf(const llvm::Instruction &instruction);
 
 /// Of a function and all that it calls.

@@ -14,6 +14,15 @@ bool hasLoops(const Function &function) {
   return !edges.empty();
 }
 
+bool dependsOn(Value &root, function_ref<bool(Value *)> isSource) {
+  SmallSetVector<Value *, 16> slice;
+  slice.insert(&root);
+  for (size_t next = 0; next < slice.size(); ++next)
+    if (auto *instruction = dyn_cast<Instruction>(slice[next]))
+      slice.insert_range(instruction->operand_values());
+  return any_of(slice, isSource);
+}
+
 SmallVector<CallInst *> callsTo(Function *function) {
   SmallVector<CallInst *> calls;
   if (function)

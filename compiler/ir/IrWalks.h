@@ -19,6 +19,9 @@ template <class T> llvm::SmallVector<T *> instructionsOfType(llvm::Function &fun
 
 bool hasLoops(const llvm::Function &function);
 
+/// Whether `isSource` holds for `root` or for a value that it is computed from. Memory is not followed.
+bool dependsOn(llvm::Value &root, llvm::function_ref<bool(llvm::Value *)> isSource);
+
 /// Empty for a null function.
 llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function *function);
 

@@ -3,6 +3,7 @@
 // backwards.
 #include "compiler/analysis/Traits.h"
 #include "compiler/ir/HiddenArgs.h"
+#include "compiler/ir/IrWalks.h"
 #include "compiler/ir/Marks.h"
 #include "compiler/ir/Queries.h"
 #include "compiler/ir/Variant.h"
@@ -25,17 +26,14 @@ constexpr uint64_t leastWorkItems = 1 << 19;
 
 /// Whether the address follows from the place in the range, and from no data.
 bool isOwnPlace(Value *address) {
-  SmallSetVector<Value *, 16> slice;
-  slice.insert(address);
-  bool hasId = false;
-  for (size_t next = 0; next < slice.size(); ++next)
-    if (auto *instruction = dyn_cast<Instruction>(slice[next])) {
-      if (instruction->mayReadFromMemory())
-        return false;
-      hasId |= queryOf(*instruction) == Query::GlobalId || queryOf(*instruction) == Query::GroupId;
-      slice.insert_range(instruction->operand_values());
-    }
-  return hasId;
+  const auto isData = [](Value *value) {
+    return isa<Instruction>(value) && cast<Instruction>(value)->mayReadFromMemory();
+  };
+  const auto isId = [](Value *value) {
+    auto *call = dyn_cast<CallInst>(value);
+    return call && (queryOf(*call) == Query::GlobalId || queryOf(*call) == Query::GroupId);
+  };
+  return dependsOn(*address, isId) && !dependsOn(*address, isData);
 }
 
 struct BufferUse {

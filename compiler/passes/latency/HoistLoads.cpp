@@ -1,7 +1,6 @@
 // A small range leaves a GPU nothing else to do while it waits for memory, and no load passes a barrier. So a
 // kernel that loads, meets a barrier and loads again waits twice. This moves the later loads up to the first.
 #include "compiler/analysis/Traits.h"
-#include "compiler/ir/IrWalks.h"
 #include "compiler/ir/Variant.h"
 #include "compiler/passes/merge/MergePlan.h"
 #include "compiler/passes/teams/Relay.h"
@@ -9,10 +8,12 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -21,12 +22,6 @@ namespace {
 
 constexpr uint64_t mostHoistedBytes = 128;
 constexpr size_t mostAddressInstructions = 32;
-
-bool mayChangeBuffers(const Instruction &instruction) {
-  const auto *store = dyn_cast<StoreInst>(&instruction);
-  return instruction.mayWriteToMemory() && !instruction.isDroppable() && !isBarrier(instruction) &&
-         !(store && store->getPointerAddressSpace() == sharedSpace);
-}
 
 /// The instructions that can run after one that matches.
 DenseSet<const Instruction *> allAfter(Function &entry, bool (*matches)(const Instruction &)) {

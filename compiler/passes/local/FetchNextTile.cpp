@@ -109,14 +109,11 @@ private:
 Instruction *firstBarrierOf(const Loop &loop, const LoopInfo &loops, const DominatorTree &dominators) {
   SmallVector<Instruction *> barriers;
   for (BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : *block) {
-      const auto *store = dyn_cast<StoreInst>(&instruction);
+    for (Instruction &instruction : *block)
       if (isBarrier(instruction))
         barriers.push_back(&instruction);
-      else if (synchronises(instruction) || (instruction.mayWriteToMemory() && !instruction.isDroppable() &&
-                                             !(store && store->getPointerAddressSpace() == sharedSpace)))
+      else if (synchronises(instruction) || mayChangeBuffers(instruction))
         return nullptr;
-    }
   for (Instruction *first : barriers)
     if (loops.getLoopFor(first->getParent()) == &loop &&
         dominators.dominates(first->getParent(), loop.getLoopLatch()) &&

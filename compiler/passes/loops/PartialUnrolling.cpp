@@ -32,22 +32,17 @@ constexpr size_t maxUnrolledLoops = 32;
 /// Whether it depends on the thread and on data, as the length of a sparse matrix's row does. LLVM's own
 /// analysis takes every call to depend on the thread, such as one that asks for the local size.
 bool dependsOnOwnData(Instruction &root) {
-  SmallSetVector<Value *, 16> slice;
-  slice.insert(&root);
-  bool hasId = false, hasData = false;
-  for (size_t next = 0; next < slice.size(); ++next) {
-    if (isa<Argument>(slice[next]) && !isKernel(*root.getFunction()))
-      return true;
-    auto *instruction = dyn_cast<Instruction>(slice[next]);
-    if (!instruction)
-      continue;
-    if (isa<AllocaInst>(instruction) || (!instruction->isTerminator() && instruction->mayHaveSideEffects()))
-      return true;
-    hasId |= threadIdDimension(*instruction) || calleeName(*instruction).ends_with("laneid");
-    hasData |= isa<LoadInst>(instruction);
-    slice.insert_range(instruction->operand_values());
-  }
-  return hasId && hasData;
+  const auto mayBeAnything = [&](Value *value) {
+    if (auto *instruction = dyn_cast<Instruction>(value))
+      return isa<AllocaInst>(instruction) ||
+             (!instruction->isTerminator() && instruction->mayHaveSideEffects());
+    return isa<Argument>(value) && !isKernel(*root.getFunction());
+  };
+  const auto isId = [](Value *value) {
+    auto *call = dyn_cast<CallInst>(value);
+    return call && (threadIdDimension(*call) || calleeName(*call).ends_with("laneid"));
+  };
+  return dependsOn(root, mayBeAnything) || (dependsOn(root, isId) && dependsOn(root, IsaPred<LoadInst>));
 }
 
 class Unroller {

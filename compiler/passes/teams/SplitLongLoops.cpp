@@ -38,15 +38,6 @@ TeamShape shapeFor(uint64_t workItems, unsigned size) {
   return {size, threads <= 1 << 14 ? 64U : 128U, threads <= 1 << 16 ? 64U : 32U};
 }
 
-bool dependsOn(Value &root, function_ref<bool(Value *)> isSource) {
-  SmallSetVector<Value *, 16> slice;
-  slice.insert(&root);
-  for (size_t next = 0; next < slice.size(); ++next)
-    if (auto *instruction = dyn_cast<Instruction>(slice[next]))
-      slice.insert_range(instruction->operand_values());
-  return any_of(slice, isSource);
-}
-
 /// Whether the work-items of a warp take the same path, but for those that return at once.
 bool takeOnePath(Function &entry, const CallInst *id, ArrayRef<Instruction *> accesses,
                  const LoopInfo &loops) {

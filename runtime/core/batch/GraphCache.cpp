@@ -32,19 +32,12 @@ std::array<int, Batch::capacity> chainsOf(std::span<const Batch::Step> steps) {
 
 } // namespace
 
-GraphCache::CachedGraph::~CachedGraph() {
-  if (executable_)
-    driver_.cuGraphExecDestroy(executable_);
-  if (graph_)
-    driver_.cuGraphDestroy(graph_);
-}
-
 bool GraphCache::CachedGraph::uses(cuda::Module module) const {
   return std::ranges::count(nodes_, module, &Node::module) != 0;
 }
 
 bool GraphCache::CachedGraph::build(std::span<Batch::Step> steps) {
-  if (driver_.cuGraphCreate(&graph_, 0) != Result::Success)
+  if (!create())
     return false;
   for (std::size_t index = 0; index < steps.size(); ++index) {
     Batch::Step &step = steps[index];
@@ -59,7 +52,7 @@ bool GraphCache::CachedGraph::build(std::span<Batch::Step> steps) {
       return false;
     nodes_.push_back({node, step.origin.module, step.shape, step.bytes});
   }
-  return driver_.cuGraphInstantiateWithFlags(&executable_, graph_, 0) == Result::Success;
+  return instantiate();
 }
 
 // The driver keeps the old arguments for the launches of the graph that are still in flight.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/batch/Batch.h"
+#include "runtime/core/batch/OwnedGraph.h"
 
 #include <list>
 
@@ -38,14 +39,11 @@ private:
     bool operator==(const Outline &) const = default;
   };
 
-  class CachedGraph {
+  class CachedGraph : public OwnedGraph {
   public:
-    CachedGraph(const Driver &driver, const Outline &outline) : driver_(driver), outline_(outline) {}
-    CachedGraph(const CachedGraph &) = delete;
-    ~CachedGraph();
+    CachedGraph(const Driver &driver, const Outline &outline) : OwnedGraph(driver), outline_(outline) {}
 
     const Outline &outline() const { return outline_; }
-    cuda::GraphExec executable() const { return executable_; }
     bool uses(cuda::Module module) const;
 
     /// These return false if the driver refuses.
@@ -60,11 +58,8 @@ private:
       std::vector<std::byte> bytes;
     };
 
-    const Driver &driver_;
     Outline outline_;
     std::vector<Node> nodes_;
-    cuda::Graph graph_ = nullptr;
-    cuda::GraphExec executable_ = nullptr;
   };
 
   Outline outlineOf(std::span<const Batch::Step> steps) const;

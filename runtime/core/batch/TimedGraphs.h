@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/batch/GridLaunch.h"
+#include "runtime/core/batch/OwnedGraph.h"
 
 #include <unordered_map>
 
@@ -21,18 +22,13 @@ public:
   void clear() { graphs_.clear(); }
 
 private:
-  struct Graph {
-    Graph(const Driver &driver, cuda::Module module) : driver(driver), module(module) {}
-    Graph(const Graph &) = delete;
-    ~Graph();
+  struct Graph : OwnedGraph {
+    Graph(const Driver &driver, cuda::Module module) : OwnedGraph(driver), module(module) {}
 
     bool build(const cuda::KernelNode &kernel, cuda::Event start, cuda::Event end);
     bool update(const cuda::KernelNode &kernel, cuda::Event start, cuda::Event end) const;
 
-    const Driver &driver;
     cuda::Module module;
-    cuda::Graph graph = nullptr;
-    cuda::GraphExec executable = nullptr;
     cuda::GraphNode startNode = nullptr, kernelNode = nullptr, endNode = nullptr;
   };
 

@@ -300,7 +300,7 @@ bool answerMemory(core::Device &device, cl_device_info name, const Reply &reply)
     reply.with<cl_uint>(128);
     break;
   case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-    reply.with<cl_ulong>(device.attribute(L2CacheSize));
+    reply.with<cl_ulong>(device.properties().cacheBytes);
     break;
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
     reply.with<cl_uint>(8 * bufferAlignment);
