@@ -127,6 +127,30 @@ TEST(DISABLED_Child, SweepsMoreThanTheCacheHolds) {
     ASSERT_EQ(found[index], index * factor);
 }
 
+// Only a race can tell the order of blocks: the flag stays set if the last work-item comes after the first.
+TEST(DISABLED_Child, RacesFromBothEnds) {
+  const std::size_t count = device().isSimulator() ? 1 << 19 : 1 << 25;
+  const Kernel race = compile(R"(
+    kernel void race(global uint *flag, global uint *filled) {
+      size_t i = get_global_id(0);
+      filled[i] = i;
+      if (i == 0)
+        atomic_and(flag, ~1u);
+      if (i == get_global_size(0) - 1)
+        atomic_or(flag, 1);
+    })")
+                          .kernel("race");
+  const Buffer<unsigned> flag = device().upload(std::vector<unsigned>(1)),
+                         filled = device().allocate<unsigned>(count);
+  std::string orders;
+  for (int turn = 0; turn < 24; ++turn) {
+    race.launch({{count}}, flag, filled);
+    orders += flag.download()[0] ? 'F' : 'B';
+  }
+  EXPECT_TRUE(contains(orders, "FBF"));
+  EXPECT_FALSE(contains(orders, "BB"));
+}
+
 TEST(DISABLED_Child, ShowsItsLog) {
   std::puts(compile("#warning FIRST\n#if ADDED\n#warning SECOND\n#endif").buildLog().c_str());
 }
@@ -182,6 +206,10 @@ TEST_F(Learning, ASecondRunCompilesWhileTheDriverStarts) {
 
 TEST_F(Learning, LaunchesThatRunBackwardsDoTheSameWork) {
   EXPECT_GT(countStarting(variants("SweepsMoreThanTheCacheHolds", "eager"), "next$"), 0);
+}
+
+TEST_F(Learning, LargeLaunchesAlternateTheirOrder) {
+  EXPECT_GT(countStarting(variants("RacesFromBothEnds", "eager"), "race$"), 0);
 }
 
 TEST_F(Learning, AHotKernelGetsItsVariantWhileItRuns) {
