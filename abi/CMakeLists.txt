@@ -1,6 +1,6 @@
 add_library(clptx_abi STATIC
   Architecture.cpp BuiltinType.cpp CompileProtocol.cpp ManifestReader.cpp ManifestWriter.cpp
-  Signature.cpp Spirv.cpp Tuning.cpp TypeSpelling.cpp)
+  Overlap.cpp PtxTokens.cpp Signature.cpp Spirv.cpp Tuning.cpp TypeSpelling.cpp)
 target_link_libraries(clptx_abi PUBLIC clptx_base)
 target_compile_options(clptx_abi PRIVATE -ffunction-sections -fdata-sections)
 

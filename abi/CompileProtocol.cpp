@@ -5,8 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 namespace clptx {
 
 namespace manifest {
@@ -26,10 +24,9 @@ constexpr std::string_view statusNames[] = {"success", "badOptions", "badSource"
 
 template <class Enum, std::size_t N>
 static Enum enumeratorNamed(const nlohmann::json &name, const std::string_view (&names)[N]) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  if (found == std::end(names))
-    throw base::Error("a compile request or result has the unknown word " + name.dump());
-  return static_cast<Enum>(found - names);
+  if (const auto value = manifest::findName<Enum>(name.get<std::string>(), names))
+    return *value;
+  throw base::Error("a compile request or result has the unknown word " + name.dump());
 }
 
 static void to_json(nlohmann::json &json, CompileRequest::Input input) {
@@ -47,9 +44,10 @@ static void from_json(const nlohmann::json &json, CompileResult::Status &status)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileRequest::Header, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CompileRequest, input, source, objects, makesObject, options,
-                                                headers, computeCapability, isLazy, wish)
+                                                headers, computeCapability, isLazy, wish,
+                                                maxOverlappingBlocks, assemblerVersion)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileResult, status, log, manifest, outputs, filesRead, filesMissed,
-                                   isRepeatable, advice, seed)
+                                   isRepeatable, advice, seed, overlappingEntries, isAssembled)
 
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include "abi/Conditions.h"
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -72,6 +73,11 @@ struct CompileRequest {
   bool isLazy = false;
   /// For a seed. Without one, all kernels get their usual variants.
   Wish wish{};
+  /// Unless it is zero, short entries are changed for grids of up to so many blocks. See Overlap.h.
+  std::uint64_t maxOverlappingBlocks = 0;
+  /// Asks for machine code from the assembler of this driver, such as 13000 for CUDA 13.0, if it can be
+  /// found.
+  unsigned assemblerVersion = 0;
 };
 
 struct CompileResult {
@@ -92,6 +98,9 @@ struct CompileResult {
   /// variants are made. All floating-point choices are settled in it.
   std::vector<Advice> advice{};
   std::string seed{};
+  /// What came of the request's last two fields.
+  std::set<std::string> overlappingEntries{};
+  bool isAssembled = false;
 };
 
 std::string serialize(const CompileRequest &request);

@@ -26,6 +26,7 @@ struct Condition {
     LocalSize,      ///< Every group has exactly `size`.
     GlobalSize,     ///< The global size is exactly `size`.
     EvenGrid,       ///< As RegularRange, but with any global offset.
+    PreciseFilters, ///< The hardware filters each of the variant's textures precisely.
   };
   Kind kind = Kind::Unknown;
   std::vector<std::uint32_t> args;
@@ -37,7 +38,8 @@ struct Condition {
 
 /// As the manifest spells them, in the order of Condition::Kind.
 inline constexpr std::string_view conditionNames[] = {
-    "unknown",      "regularRange",  "noOffset",      "argEquals", "disjoint",   "aligned", "maxBufferBytes",
-    "minWorkItems", "minGlobalSize", "maxGlobalSize", "localSize", "globalSize", "evenGrid"};
+    "unknown",   "regularRange",   "noOffset",     "argEquals",     "disjoint",
+    "aligned",   "maxBufferBytes", "minWorkItems", "minGlobalSize", "maxGlobalSize",
+    "localSize", "globalSize",     "evenGrid",     "preciseFilters"};
 
 } // namespace clptx::manifest

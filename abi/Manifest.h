@@ -70,6 +70,9 @@ struct Struct {
   std::string defaults;
 };
 
+/// CLK_NORMALIZED_COORDS_TRUE and CLK_FILTER_LINEAR.
+inline constexpr std::uint32_t normalizedSamplerBit = 0x1, linearSamplerBit = 0x20;
+
 /// A parameter that a variant takes after those of the source, and that the runtime fills in.
 struct HiddenArg {
   enum class Kind {
@@ -79,10 +82,11 @@ struct HiddenArg {
     GlobalSize,
     LocalSize, ///< As enqueued, also in a smaller group at the edge.
     NumGroups,
-    GroupOffset, ///< The id of this grid's first group, when a range takes several grids.
-    Backwards,   ///< All bits set if the blocks should run from the last to the first, else zero.
-    ByteCount,   ///< From a pointer to the end of its buffer, or of its local memory.
-    Texture,     ///< The texture object for the image under a sampler.
+    GroupOffset,    ///< The id of this grid's first group, when a range takes several grids.
+    Backwards,      ///< All bits set if the blocks should run from the last to the first, else zero.
+    ByteCount,      ///< From a pointer to the end of its buffer, or of its local memory.
+    Texture,        ///< The texture object for the image under a sampler.
+    TextureToBlend, ///< The same without its filter if the hardware's is not precise, and otherwise zero.
     ImageWidth,
     ImageHeight,
     ImageDepth,
@@ -99,6 +103,9 @@ struct HiddenArg {
   std::optional<std::uint32_t> samplerArg;
   std::uint32_t samplerBits = 0;
 
+  bool mayBeFiltered() const {
+    return kind == Kind::Texture && (samplerArg || (samplerBits & linearSamplerBit) != 0);
+  }
   bool operator==(const HiddenArg &) const = default;
 };
 

@@ -22,14 +22,8 @@ constexpr std::uint64_t maxThreads = 1024;
 constexpr std::uint64_t maxMergedItems = 1 << 16;
 constexpr std::uint64_t maxTypeBytes = std::uint64_t{1} << 48;
 
-template <class Enum>
-std::optional<Enum> findName(const JsonValue &json, std::span<const std::string_view> names) {
-  const auto name = std::ranges::find(names, json.string());
-  return name == names.end() ? std::nullopt : std::optional(static_cast<Enum>(name - names.begin()));
-}
-
 template <class Enum> Enum readName(const JsonValue &json, std::span<const std::string_view> names) {
-  if (const auto value = findName<Enum>(json, names))
+  if (const auto value = findName<Enum>(json.string(), names))
     return *value;
   json.fail("'" + json.string() + "' is not one of " + joined(names));
 }
@@ -114,7 +108,7 @@ std::uint32_t readArgIndex(const JsonValue &json, const Kernel &kernel,
 Condition readCondition(const JsonValue &json, const Kernel &kernel) {
   using enum Condition::Kind;
   Condition condition;
-  condition.kind = findName<Condition::Kind>(json["kind"], conditionNames).value_or(Unknown);
+  condition.kind = findName<Condition::Kind>(json["kind"].string(), conditionNames).value_or(Unknown);
   if (condition.kind == Unknown)
     return condition;
   json.read("value", condition.value);
@@ -134,7 +128,7 @@ Condition readCondition(const JsonValue &json, const Kernel &kernel) {
 HiddenArg readHiddenArg(const JsonValue &json, const Kernel &kernel) {
   using enum HiddenArg::Kind;
   HiddenArg hidden;
-  hidden.kind = findName<HiddenArg::Kind>(json["kind"], hiddenArgNames).value_or(Unknown);
+  hidden.kind = findName<HiddenArg::Kind>(json["kind"].string(), hiddenArgNames).value_or(Unknown);
   if (hidden.kind == Unknown)
     return hidden;
   hidden.size = json["size"].number(4, 8);

@@ -63,7 +63,7 @@ Json writeHiddenArg(const HiddenArg &hidden) {
     json["index"] = hidden.index;
   if (hidden.samplerArg)
     json["samplerArg"] = *hidden.samplerArg;
-  else if (hidden.kind == Texture)
+  else if (hidden.kind == Texture || hidden.kind == TextureToBlend)
     json["samplerBits"] = hidden.samplerBits;
   return json;
 }

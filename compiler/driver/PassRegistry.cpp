@@ -146,6 +146,7 @@ const Pipeline &pipeline() {
       ON_FUNCTION("alternate-order", alternateOrder, "-fno-alternate-order", "alternate-order"),
       ON_FUNCTION("offer-lean-copy", offerLeanCopy, "-fno-launch-variants", "launch-variants"),
       ON_FUNCTION("allow-offsets", allowOffsets),
+      ON_FUNCTION("blend-texels", blendTexels),
       ON_MODULE("record-variants", recordVariants, "", "launch-variants"),
       ON_MODULE("lower-signatures", lowerSignatures),
       ON_MODULE("prune-variants", pruneProgram),

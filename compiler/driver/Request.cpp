@@ -1,7 +1,9 @@
 #include "abi/CompileProtocol.h"
+#include "abi/Overlap.h"
 #include "compiler/driver/Compilation.h"
 #include "compiler/driver/Driver.h"
 #include "compiler/driver/PassRegistry.h"
+#include "compiler/output/DriverAssembler.h"
 #include "compiler/support/Failure.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -81,13 +83,29 @@ void compile(const Options &options, raw_ostream &log, CompileResult &result) {
   result.isRepeatable = !compilation.hasReadClock() && options.responseFiles.empty();
 }
 
+void prepareForDevice(const CompileRequest &request, CompileResult &result) {
+  std::string &module = result.outputs.front();
+  if (request.maxOverlappingBlocks != 0) {
+    OverlappingModule overlapping = withOverlap(module, request.maxOverlappingBlocks);
+    module = std::move(overlapping.ptx);
+    result.overlappingEntries = std::move(overlapping.entries);
+  }
+  if (request.assemblerVersion == 0)
+    return;
+  if (std::optional<std::string> cubin =
+          assembleForDriver(module, request.computeCapability, request.assemblerVersion)) {
+    module = std::move(*cubin);
+    result.isAssembled = true;
+  }
+}
+
 } // namespace
 
 void serveRequest() {
   const auto input = MemoryBuffer::getSTDIN();
   if (!input)
     throw Failure("cannot read the request: " + input.getError().message());
-  CompileRequest request = parseRequest((*input)->getBuffer());
+  const CompileRequest request = parseRequest((*input)->getBuffer());
 
   CompileResult result;
   std::string messages;
@@ -98,7 +116,8 @@ void serveRequest() {
       log << "clptx: error: " << failure.what() << "\n";
   };
   try {
-    compile(optionsFor(std::move(request)), log, result);
+    compile(optionsFor(request), log, result);
+    prepareForDevice(request, result);
   } catch (const BadOptions &failure) {
     fail(CompileResult::Status::BadOptions, failure);
   } catch (const LinkFailure &failure) {

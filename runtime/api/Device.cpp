@@ -26,7 +26,7 @@ Program compileAndLoad(const Device &device, core::CompileRequest::Input input, 
       core::completeRequest(own, {.input = input, .source = std::move(source), .options = options.options});
   for (const auto &[name, text] : options.headers)
     request.headers.push_back({name, text});
-  CompileResult result = core::compile(request);
+  CompileResult result = core::compileFor(own, request);
   if (result.status != CompileResult::Status::Success)
     throw Error(Code::BuildFailed, result.log);
   return Internals::makeProgram(device, core::loadBuilt(own, request, result), std::move(result.log));

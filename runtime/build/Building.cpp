@@ -3,6 +3,7 @@
 #include "runtime/build/CompileCache.h"
 #include "runtime/build/OptionText.h"
 #include "runtime/build/learning/School.h"
+#include "runtime/core/memory/TransferKernels.h"
 
 #include <cstdlib>
 #include <utility>
@@ -28,6 +29,13 @@ CompileRequest completeRequest(const Device &device, CompileRequest request) {
   request.computeCapability = device.properties().computeCapability;
   request.isLazy = !request.makesObject && adaptationFromEnvironment() != Adaptation::Off;
   return request;
+}
+
+CompileResult compileFor(Device &device, const CompileRequest &request) {
+  return compile(request, [&] {
+    if (!request.makesObject)
+      device.transferKernels().load();
+  });
 }
 
 std::shared_ptr<Program> loadBuilt(Device &device, const CompileRequest &request,

@@ -9,6 +9,9 @@ namespace clptx::core {
 /// Adds CLPTX_OPTIONS and the device's architecture, and makes a build lazy unless CLPTX_ADAPT forbids it.
 CompileRequest completeRequest(const Device &device, CompileRequest request);
 
+/// Compiles, and meanwhile does what the device's first load of a program would begin with.
+CompileResult compileFor(Device &device, const CompileRequest &request);
+
 /// Loads what `request` gave. The program builds further variants as its launches call for them.
 std::shared_ptr<Program> loadBuilt(Device &device, const CompileRequest &request,
                                    const CompileResult &result);

@@ -80,8 +80,10 @@ bool CompileCache::isFolderPrivate() const {
          (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
+bool CompileCache::hasEntry() const { return isFolderPrivate() && access(entryPath_.c_str(), R_OK) == 0; }
+
 std::optional<CompileResult> CompileCache::find() const {
-  if (!isFolderPrivate() || access(entryPath_.c_str(), R_OK) != 0)
+  if (!hasEntry())
     return std::nullopt;
   try {
     auto parts = unpackArchive(entryTag, base::readFile(entryPath_, maxFileBytes));
@@ -124,9 +126,11 @@ void CompileCache::store(const CompileResult &result) const {
                                 orderOf(status.st_ctim) > orderOf(startTime_))
         return;
     }
-    std::vector<std::string> parts = {key_, packArchive("files", files),
-                                      serialize(CompileResult{.log = result.log, .advice = result.advice}),
-                                      result.manifest, result.seed};
+    std::vector<std::string> parts = {
+        key_, packArchive("files", files),
+        serialize(CompileResult{
+            .log = result.log, .advice = result.advice, .overlappingEntries = result.overlappingEntries}),
+        result.manifest, result.seed};
     parts.insert(parts.end(), result.outputs.begin(), result.outputs.end());
     if (const std::string entry = packArchive(entryTag, parts); entry.size() <= maxBytes_)
       base::writeFileAtomically(entryPath_, entry);

@@ -15,6 +15,8 @@ public:
 
   /// Empty unless the entry is whole, and every file that went into it is unchanged.
   std::optional<CompileResult> find() const;
+  /// Without reading it, so find() may still find it damaged or out of date.
+  bool hasEntry() const;
   /// Keeps only a success that can be repeated.
   void store(const CompileResult &result) const;
 

@@ -12,9 +12,12 @@ namespace {
 
 CompileResult crash(const std::string &log) { return {.log = log, .status = CompileResult::Status::Crashed}; }
 
-CompileResult runCompiler(const std::string &request, Interruption &interruption) {
+CompileResult runCompiler(const std::string &request, Interruption &interruption,
+                          const std::function<void()> &meanwhile = {}) {
   base::Process process({compilerPath(), "--request"}, {.input = request});
   interruption.watch(process.id());
+  if (meanwhile)
+    meanwhile();
   const base::ProcessResult run = process.wait();
   interruption.watch(0);
   if (run.out.empty())
@@ -62,7 +65,7 @@ CompileResult compileUncached(const CompileRequest &request, Interruption &inter
   return runCompiler(serialize(request), interruption);
 }
 
-CompileResult compile(const CompileRequest &request) {
+CompileResult compile(const CompileRequest &request, const std::function<void()> &meanwhile) {
   if (compilerPath().empty())
     return crash("error: cannot compile at run time: bin/clptx is not installed with this library\n");
   try {
@@ -71,7 +74,7 @@ CompileResult compile(const CompileRequest &request) {
     if (std::optional<CompileResult> cached = cache.find())
       return std::move(*cached);
     Interruption never;
-    CompileResult result = runCompiler(text, never);
+    CompileResult result = runCompiler(text, never, meanwhile);
     cache.store(result);
     return result;
   } catch (const base::Error &error) {

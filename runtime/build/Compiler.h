@@ -3,6 +3,7 @@
 
 #include "abi/CompileProtocol.h"
 
+#include <functional>
 #include <mutex>
 #include <sys/types.h>
 
@@ -31,8 +32,9 @@ private:
   bool isTriggered_ = false;
 };
 
-/// The result says whether it succeeded, and its log why not.
-CompileResult compile(const CompileRequest &request);
+/// The result says whether it succeeded, and its log why not. If the compiler has to run, so does
+/// `meanwhile`.
+CompileResult compile(const CompileRequest &request, const std::function<void()> &meanwhile = {});
 CompileResult compileUncached(const CompileRequest &request, Interruption &interruption);
 
 } // namespace clptx::core

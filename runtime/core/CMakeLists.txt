@@ -14,7 +14,7 @@ add_library(clptx_core STATIC
   launch/BoundArg.cpp launch/Conditions.cpp launch/Launch.cpp launch/LaunchPlan.cpp launch/LocalSize.cpp
   memory/Allocation.cpp memory/Image.cpp memory/MappedRegions.cpp memory/Mapping.cpp memory/Pages.cpp memory/PixelFormat.cpp memory/Place.cpp
   memory/SpareMemory.cpp memory/Staging.cpp memory/SvmAllocation.cpp memory/Transfer.cpp memory/TransferKernels.cpp
-  program/Kernel.cpp program/MachineCode.cpp program/Overlap.cpp program/ParameterType.cpp program/Program.cpp program/PtxTokens.cpp
+  program/Kernel.cpp program/MachineCode.cpp program/ParameterType.cpp program/Program.cpp
   queue/Event.cpp queue/EventOrder.cpp queue/EventPool.cpp queue/Queue.cpp queue/Stream.cpp queue/Waiting.cpp)
 target_include_directories(clptx_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/../include)
 target_link_libraries(clptx_core PUBLIC clptx_abi Threads::Threads ${CMAKE_DL_LIBS})

@@ -12,6 +12,8 @@ namespace clptx::core {
 struct Driver : cuda::DriverTable, sim::SimulatorTable {
   /// Such as 12040 for CUDA 12.4.
   int version = 0;
+  /// The same if NVIDIA's assembler makes its machine code, and otherwise zero.
+  int assemblerVersion = 0;
   int deviceCount = 0;
 
   bool isSimulator() const { return clptxSimGetFault != nullptr; }

@@ -3,8 +3,7 @@ set(libraries clptx_base clptx_abi clptx_launcher_input clptx_picture clptx_sim_
 # With the parsers that belong to no library which a program can link.
 set(fuzzers Fuzzers.cpp ${PROJECT_SOURCE_DIR}/compiler/lowering/PrintfFormat.cpp
             ${runtime}/opencl/programs/ProgramBinary.cpp ${runtime}/build/Archive.cpp
-            ${runtime}/core/program/PtxTokens.cpp ${runtime}/opencl/programs/NvidiaPtx.cpp
-            ${runtime}/build/OptionText.cpp)
+            ${runtime}/opencl/programs/NvidiaPtx.cpp ${runtime}/build/OptionText.cpp)
 
 # The ordinary tests replay the seeds through the libraries as they were built.
 add_executable(clptx-fuzz Replay.cpp ${fuzzers})

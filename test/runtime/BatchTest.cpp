@@ -1,6 +1,6 @@
 // What reaches the driver when launches are gathered, and what CUDA code beside the runtime can rely on.
+#include "abi/Overlap.h"
 #include "runtime/api/Internals.h"
-#include "runtime/core/program/Overlap.h"
 #include "runtime/core/queue/Queue.h"
 #include "support/TestSupport.h"
 
@@ -399,16 +399,16 @@ TEST(Pace, HoldsBackOnlyWhatAProgramWillNotMiss) {
 TEST(Overlap, OnlyEntriesThatAreSureToBeShortWait) {
   const std::string others = "\n// .entry {\n.func f() {}\n.entry loops() { again: @%p bra.uni again; "
                              "}\n.entry calls() { call.uni f; }\n";
-  const core::OverlappingModule module = core::withOverlap(
+  const OverlappingModule module = withOverlap(
       ".version 6.3\n.target sm_75" + others + ".entry k() .maxntid 8 { { bra end; } end: ret; }", 528);
   EXPECT_TRUE(
       module.ptx.starts_with(".version 7.8\n.target sm_90" + others + ".entry k() .maxntid 8 { { .reg"));
   EXPECT_TRUE(module.ptx.ends_with(", 528; @%isSmall griddepcontrol.wait; @%isSmall "
                                    "griddepcontrol.launch_dependents; } { bra end; } end: ret; }"));
   EXPECT_EQ(module.entries, std::set<std::string>{"k"});
-  EXPECT_TRUE(core::withOverlap(".version 8.10\n.target sm_100a .entry k() {}", 528)
+  EXPECT_TRUE(withOverlap(".version 8.10\n.target sm_100a .entry k() {}", 528)
                   .ptx.starts_with(".version 8.10\n.target sm_100a"));
-  EXPECT_EQ(core::withOverlap(".version 6.0\n.target sm_61 .entry k() {}", 528).ptx,
+  EXPECT_EQ(withOverlap(".version 6.0\n.target sm_61 .entry k() {}", 528).ptx,
             ".version 6.0\n.target sm_61 .entry k() {}");
 }
 

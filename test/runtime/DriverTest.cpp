@@ -199,7 +199,7 @@ bool useBatchesAndForeignStreams(const Device &device, const Kernel &add) {
 
 bool useMachineCode(const Device &device) {
   core::Device &core = detail::Internals::coreOf(device);
-  const core::MachineCode code = core::assemble(core, compiled().outputs[0], /*mayOverlap=*/true);
+  const core::MachineCode code{core::assemble(core, compiled().outputs[0]), {}};
   return core::Program::load(core, compiled().manifest, code)->kernel("add")->description().name == "add";
 }
 

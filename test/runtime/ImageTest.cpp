@@ -1,5 +1,6 @@
 #include "support/TestSupport.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace clptx::test {
@@ -64,6 +65,56 @@ TEST(Image, OneImageServesEverySampler) {
   EXPECT_EQ(sample({true, Repeat}, 1.125F), 10);
   EXPECT_EQ(sample({true, MirroredRepeat}, 1.125F), 40);
   EXPECT_TRUE(contains(errorOf([&] { sample({false, Repeat}, 0); }), "needs normalized coordinates"));
+}
+
+// The hardware's weights have 8 bits, so its results would be off by several times this tolerance.
+TEST(Image, SignedBytesAreBlendedPrecisely) {
+  using enum ImageType;
+  using enum Sampler::Addressing;
+  const Program blends = compile(R"(
+    #define BLEND(type, at) kernel void type##_(read_only type a, read_only type b, int which, sampler_t how, float x, global float *out) { \
+        *out = which ? read_imagef(b, how, at).x : read_imagef(a, how, at).x; \
+      }
+    BLEND(image1d_t, x) BLEND(image1d_array_t, (float2)(x, 0)) BLEND(image2d_t, (float2)(x))
+    BLEND(image2d_array_t, (float4)(x, x, 0, 0)) BLEND(image3d_t, (float4)(x)))");
+  const std::tuple<const char *, ImageType, unsigned> cases[] = {{"image1d_t_", Image1d, 1},
+                                                                 {"image1d_array_t_", Image1dArray, 1},
+                                                                 {"image2d_t_", Image2d, 2},
+                                                                 {"image2d_array_t_", Image2dArray, 2},
+                                                                 {"image3d_t_", Image3d, 3}};
+  const auto out = device().allocate<float>(1);
+  for (const auto &[name, type, axes] : cases) {
+    ImageDescription description{type, ChannelOrder::R,    ChannelType::Snorm8,
+                                 2,    axes > 1 ? 2U : 1U, axes > 2 ? 2U : 1U};
+    const Image bytes = device().createImage(description);
+    // Only the last corner is -1.
+    std::vector<signed char> texels(1 << axes, 127);
+    texels.back() = -127;
+    bytes.upload(texels);
+    description.channelType = ChannelType::Float;
+    const Image floats = device().createImage(description);
+    floats.upload(std::vector<float>(texels.size(), 7));
+    const auto read = [&](int which, bool isNormalized, Sampler::Addressing addressing, float x) {
+      blends.kernel(name).launch({{1}}, floats, bytes, which,
+                                 Sampler{isNormalized, addressing, Sampler::Filter::Linear}, x, out);
+      return out.download()[0];
+    };
+    const double expected = 1 - 2 * std::pow(0.802, axes);
+    EXPECT_NEAR(read(1, false, ClampToEdge, 1.302F), expected, 1e-4) << name;
+    EXPECT_NEAR(read(1, true, Repeat, -0.151F), expected, 1e-4) << name;
+    EXPECT_NEAR(read(1, true, MirroredRepeat, 1.349F), expected, 1e-4) << name;
+    EXPECT_NEAR(read(1, false, Clamp, 1.698F), -std::pow(0.802, axes), 1e-4) << name;
+    EXPECT_EQ(read(0, false, ClampToEdge, 1), 7) << name;
+  }
+}
+
+TEST(Image, SrgbIsBlendedPrecisely) {
+  const Image image =
+      device().createImage({.order = ChannelOrder::Srgba, .channelType = ChannelType::Unorm8, .width = 2});
+  image.upload(std::array<std::uint32_t, 2>{0, UINT32_MAX});
+  const auto out = device().allocate<float>(1);
+  program().kernel("sample").launch({{1}}, image, Sampler{.filter = Sampler::Filter::Linear}, 1.302F, out);
+  EXPECT_NEAR(out.download()[0], 0.802, 1e-4);
 }
 
 TEST(Image, MistakesAreRefused) {

@@ -63,7 +63,7 @@ Situation Habits::observe(const LaunchPlan &plan, std::span<const BoundArg> args
   Situation situation;
   situation.sizeClass = std::bit_width(volumeOf(range.global));
   situation.hasOffset = range.hasOffset();
-  situation.isRegular = plan.isOneGrid && !situation.hasOffset;
+  situation.isRegular = plan.isOneGrid && !situation.hasOffset && !plan.needsFallback;
   situation.mayRegroup =
       !range.hasLocal && kernel_.isBlindToGroups() && !kernel_.description().requiredWorkGroupSize;
   situation.plannedEntry = plan.entry - kernel_.entries().data();

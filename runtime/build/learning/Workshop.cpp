@@ -26,9 +26,9 @@ CompileCache cacheFor(const std::string &identity, const Wish &wish) {
   return CompileCache({"variants", identity, serialize(wish)});
 }
 
-CompileRequest withWish(CompileRequest request, const Wish &wish) {
-  request.wish = wish;
-  return request;
+Job::Product productOf(CompileResult assembled) {
+  return {std::move(assembled.manifest),
+          {std::move(assembled.outputs.front()), std::move(assembled.overlappingEntries)}};
 }
 
 } // namespace
@@ -46,17 +46,23 @@ void Job::waitUntil(std::chrono::steady_clock::time_point deadline) {
 Workshop::Workshop(Device &device, CompileRequest request, std::string identity)
     : order_(std::make_shared<Order>(Order{device, std::move(request), std::move(identity)})) {}
 
-// In the cache, the image is the first output, and the names of the overlapping entries are the others.
+CompileRequest Workshop::Order::requestFor(const Wish &wish) const {
+  CompileRequest whole = request;
+  whole.wish = wish;
+  if (device.properties().overlapsLaunches && !isForLargeRanges(wish))
+    whole.maxOverlappingBlocks = device.properties().maxOverlappingBlocks;
+  whole.assemblerVersion = device.driver().assemblerVersion;
+  return whole;
+}
+
 void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
   const CompileCache cache = cacheFor(order.identity, wish);
   if (std::optional<CompileResult> cached = cache.find(); cached && !cached->outputs.empty()) {
-    job.product_ = {
-        std::move(cached->manifest),
-        {std::move(cached->outputs.front()), {cached->outputs.begin() + 1, cached->outputs.end()}}};
+    job.product_ = productOf(std::move(*cached));
     return;
   }
 
-  const CompileRequest request = withWish(order.request, wish);
+  const CompileRequest request = order.requestFor(wish);
   std::optional<CompileResult> drafted = backlog::take(request);
   // A launch waits for a fallback, so that does not queue.
   std::optional<Seat> seat;
@@ -70,11 +76,10 @@ void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
   // A program's own exit handlers may still launch.
   if (result.status != CompileResult::Status::Success || (opening().isClosed && wish.isRegular))
     return;
-  MachineCode code = assemble(order.device, result.outputs.at(0), /*mayOverlap=*/!isForLargeRanges(wish));
-  result.outputs = {code.image};
-  result.outputs.insert(result.outputs.end(), code.overlappingEntries.begin(), code.overlappingEntries.end());
+  if (!result.isAssembled)
+    result.outputs = {assemble(order.device, result.outputs.at(0))};
   cache.store(result);
-  job.product_ = {std::move(result.manifest), std::move(code)};
+  job.product_ = productOf(std::move(result));
 }
 
 std::shared_ptr<Job> Workshop::start(const Wish &wish) {
@@ -97,8 +102,8 @@ std::shared_ptr<Job> Workshop::start(const Wish &wish) {
 }
 
 void Workshop::expectInNextRun(const Wish &wish) const {
-  if (wish.isRegular && !cacheFor(order_->identity, wish).find())
-    backlog::leaveForNextRun(withWish(order_->request, wish));
+  if (wish.isRegular && !cacheFor(order_->identity, wish).hasEntry())
+    backlog::leaveForNextRun(order_->requestFor(wish));
 }
 
 void Workshop::interrupt() {

@@ -47,8 +47,8 @@ public:
   void expectInNextRun(const Wish &wish) const;
   /// Ends the compilers that run.
   void interrupt();
-  /// For the end of the process. The driver's assembler cannot be interrupted, nor left running, so this
-  /// waits for it.
+  /// For the end of the process. Where the driver has to assemble in this process, it cannot be interrupted,
+  /// nor left running, so this waits for it.
   static void closeAll();
 
 private:
@@ -56,6 +56,8 @@ private:
     Device &device;
     CompileRequest request;
     std::string identity;
+
+    CompileRequest requestFor(const Wish &wish) const;
   };
   static void fulfil(const Order &order, const Wish &wish, Job &job);
 

@@ -21,7 +21,7 @@ struct GridOrigin {
   cuda::Module module = nullptr;
   /// For messages. It lasts as long as the device.
   const std::string *name = nullptr;
-  /// The entry itself waits for the kernel before it, so it may be started early. See program/Overlap.h.
+  /// The entry itself waits for the kernel before it, so it may be started early. See abi/Overlap.h.
   bool waitsItself = false;
 };
 

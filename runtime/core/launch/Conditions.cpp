@@ -1,5 +1,7 @@
 #include "runtime/core/launch/Conditions.h"
 
+#include "runtime/core/memory/Image.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -21,8 +23,8 @@ using manifest::Condition;
   });
 }
 
-bool holds(const Condition &condition, const manifest::Kernel &kernel, const LaunchPlan &plan,
-           std::span<const BoundArg> args) {
+bool holds(const Condition &condition, const manifest::Kernel &kernel, const manifest::Variant &variant,
+           const LaunchPlan &plan, std::span<const BoundArg> args) {
   switch (condition.kind) {
   case Condition::Kind::RegularRange:
     return plan.isOneGrid && !plan.range.hasOffset();
@@ -46,6 +48,10 @@ bool holds(const Condition &condition, const manifest::Kernel &kernel, const Lau
     return plan.range.local == condition.size && plan.isEven;
   case Condition::Kind::GlobalSize:
     return plan.range.global == condition.size;
+  case Condition::Kind::PreciseFilters:
+    return std::ranges::all_of(variant.hidden, [&](const manifest::HiddenArg &hidden) {
+      return !hidden.mayBeFiltered() || isFilteredPrecisely(hidden, args);
+    });
   case Condition::Kind::Unknown:
     break;
   }
@@ -79,22 +85,32 @@ std::uint64_t bitsOf(const BoundArg &arg, std::size_t size) {
   return bits;
 }
 
+std::uint32_t samplerBitsOf(const manifest::HiddenArg &texture, std::span<const BoundArg> args) {
+  return texture.samplerArg ? args[*texture.samplerArg].word : texture.samplerBits;
+}
+
+bool isFilteredPrecisely(const manifest::HiddenArg &texture, std::span<const BoundArg> args) {
+  return static_cast<const Image *>(args[texture.index].resource)
+      ->isFilteredPrecisely(samplerBitsOf(texture, args));
+}
+
 Conditions::Conditions(const manifest::Kernel &kernel, const manifest::Variant &variant)
-    : kernel_(&kernel), list_(variant.when) {
+    : kernel_(&kernel), variant_(&variant), list_(variant.when) {
   using enum Condition::Kind;
   std::ranges::partition(list_, [](const Condition &condition) {
     return condition.kind == MinWorkItems || condition.kind == ArgEquals;
   });
   for (const Condition &condition : list_) {
     areUnderstood_ &= condition.kind != Unknown;
-    areGeneral_ &= condition.kind == RegularRange || condition.kind == NoOffset;
+    areGeneral_ &=
+        condition.kind == RegularRange || condition.kind == NoOffset || condition.kind == PreciseFilters;
     promiseAlignment_ |= condition.kind == Aligned;
   }
 }
 
 bool Conditions::hold(const LaunchPlan &plan, std::span<const BoundArg> args) const {
   return std::ranges::all_of(
-      list_, [&](const Condition &condition) { return holds(condition, *kernel_, plan, args); });
+      list_, [&](const Condition &condition) { return holds(condition, *kernel_, *variant_, plan, args); });
 }
 
 } // namespace clptx::core

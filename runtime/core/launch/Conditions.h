@@ -10,6 +10,9 @@ bool areDisjoint(const manifest::Kernel &kernel, std::span<const std::uint32_t> 
                  std::span<const BoundArg> args);
 /// Of a value of at most 8 bytes, zero-extended.
 std::uint64_t bitsOf(const BoundArg &arg, std::size_t size);
+/// These are for a hidden argument that is a texture.
+std::uint32_t samplerBitsOf(const manifest::HiddenArg &texture, std::span<const BoundArg> args);
+bool isFilteredPrecisely(const manifest::HiddenArg &texture, std::span<const BoundArg> args);
 
 class Conditions {
 public:
@@ -18,7 +21,7 @@ public:
 
   /// False if one is from a newer compiler.
   bool areUnderstood() const { return areUnderstood_; }
-  /// They hold for any regular range, whatever the arguments and sizes.
+  /// They hold for any regular range, whatever the sizes and nearly all arguments.
   bool areGeneral() const { return areGeneral_; }
   /// The entry knows its pointers' alignment, so it may load a whole word for the last bytes of a buffer.
   bool promiseAlignment() const { return promiseAlignment_; }
@@ -28,6 +31,7 @@ public:
 
 private:
   const manifest::Kernel *kernel_ = nullptr;
+  const manifest::Variant *variant_ = nullptr;
   /// Those that are cheap, and that most often rule a variant out, come first.
   std::vector<manifest::Condition> list_;
   bool areUnderstood_ = true, areGeneral_ = true, promiseAlignment_ = false;

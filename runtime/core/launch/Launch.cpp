@@ -37,7 +37,11 @@ std::uint64_t valueOf(const HiddenArg &hidden, const LaunchPlan &plan, std::span
   case ByteCount:
     return bytesAfter(args[hidden.index]);
   case Texture:
-    return image().texture(hidden.samplerArg ? args[*hidden.samplerArg].word : hidden.samplerBits);
+    return image().texture(samplerBitsOf(hidden, args));
+  case TextureToBlend:
+    return isFilteredPrecisely(hidden, args)
+               ? 0
+               : image().texture(samplerBitsOf(hidden, args) & ~manifest::linearSamplerBit);
   case ImageWidth:
     return image().description().width;
   case ImageHeight:

@@ -7,7 +7,10 @@
 namespace clptx::core {
 namespace {
 
-constexpr std::uint32_t normalizedBit = 0x1, addressingMask = 0xE, nearestBit = 0x10, linearBit = 0x20;
+constexpr std::uint32_t normalizedBit = manifest::normalizedSamplerBit, addressingMask = 0xE,
+                        nearestBit = 0x10, linearBit = manifest::linearSamplerBit;
+
+bool isSrgb(ChannelOrder order) { return order == ChannelOrder::Srgba || order == ChannelOrder::Sbgra; }
 
 cuda::AddressMode addressModeOf(std::uint32_t samplerBits) {
   using cuda::AddressMode;
@@ -148,6 +151,11 @@ cuda::ResourceDescriptor Image::resource() const {
   return resource;
 }
 
+bool Image::isFilteredPrecisely(std::uint32_t samplerBits) const {
+  return (samplerBits & linearBit) == 0 ||
+         (description_.channelType != ChannelType::Snorm8 && !isSrgb(description_.order));
+}
+
 cuda::TextureObject Image::texture(std::uint32_t samplerBits) {
   // The hardware neither filters integers nor samples linear memory.
   const bool isInteger = channelOf(description_.channelType).isInteger;
@@ -158,14 +166,14 @@ cuda::TextureObject Image::texture(std::uint32_t samplerBits) {
     if (bits == samplerBits)
       return texture;
 
-  const bool isSrgb = description_.order == ChannelOrder::Srgba || description_.order == ChannelOrder::Sbgra;
   cuda::TextureDescriptor sampling{};
   for (cuda::AddressMode &mode : sampling.addressMode)
     mode = addressModeOf(samplerBits);
   if (description_.type == ImageType::Image1d) // Else a filter blends the one row with the border above it.
     sampling.addressMode[1] = cuda::AddressMode::Clamp;
   sampling.filterMode = samplerBits & linearBit ? cuda::FilterMode::Linear : cuda::FilterMode::Point;
-  sampling.flags = (isInteger ? cuda::textureReadAsInteger : 0) | (isSrgb ? cuda::textureSrgb : 0) |
+  sampling.flags = (isInteger ? cuda::textureReadAsInteger : 0) |
+                   (isSrgb(description_.order) ? cuda::textureSrgb : 0) |
                    (samplerBits & normalizedBit ? cuda::textureNormalizedCoordinates : 0);
   const cuda::ResourceDescriptor pixels = resource();
   cuda::TextureObject texture = 0;

@@ -37,6 +37,8 @@ public:
   cuda::Array array() const { return array_; }
   /// The surface object, or a buffer image's address.
   std::uint64_t parameter() const { return parameter_; }
+  /// The hardware's linear filter is off by up to a whole step of signed bytes and of sRGB.
+  bool isFilteredPrecisely(std::uint32_t samplerBits) const;
   /// Needs a Device::Scope.
   cuda::TextureObject texture(std::uint32_t samplerBits);
 

@@ -1,7 +1,7 @@
 #include "runtime/core/memory/TransferKernels.h"
 
+#include "abi/Overlap.h"
 #include "runtime/core/device/FaultReporter.h"
-#include "runtime/core/program/Overlap.h"
 
 #include <algorithm>
 #include <cstring>
@@ -75,6 +75,9 @@ TransferKernels::~TransferKernels() {
 void TransferKernels::load() noexcept {
   ignoringErrors([&] {
     std::call_once(loading_, [&] {
+      if (batchingFromEnvironment() == Batching::Off)
+        return;
+      const Device::Scope scope(device_);
       const Driver &driver = device_.driver();
       const auto works = [](cuda::Result result) { return result == cuda::Result::Success; };
       origin_.name = &device_.faults().intern("a small transfer");

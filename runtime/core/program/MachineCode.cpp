@@ -1,24 +1,16 @@
 #include "runtime/core/program/MachineCode.h"
 
-#include "runtime/core/program/Overlap.h"
+#include "abi/PtxTokens.h"
 
 namespace clptx::core {
 
 JitOptions::JitOptions(const Driver &driver, std::string_view module) {
-  constexpr int firstVersionThatSplits = 13000;
-  constexpr std::string_view entry = ".entry ";
-  const std::size_t processors = usableProcessors();
-  std::size_t threads = 0;
-  for (std::size_t at = 0; threads < processors && (at = module.find(entry, at)) != module.npos; ++at)
-    ++threads;
-  if (threads > 1 && driver.version >= firstVersionThatSplits)
+  if (const std::size_t threads = assemblerThreadsFor(module, driver.version, usableProcessors());
+      threads > 1)
     add(cuda::JitOption::SplitCompile, reinterpret_cast<void *>(threads));
 }
 
-MachineCode assemble(Device &device, std::string_view ptx, bool mayOverlap) {
-  OverlappingModule module = mayOverlap && device.properties().overlapsLaunches
-                                 ? withOverlap(ptx, device.properties().maxOverlappingBlocks)
-                                 : OverlappingModule{std::string(ptx), {}};
+std::string assemble(Device &device, const std::string &ptx) {
   const Driver &driver = device.driver();
   const Device::Scope scope(device);
   const char *action = "assemble a variant";
@@ -28,14 +20,13 @@ MachineCode assemble(Device &device, std::string_view ptx, bool mayOverlap) {
                action);
   const std::unique_ptr<cuda::LinkStateTag, decltype(driver.cuLinkDestroy)> owner(state,
                                                                                   driver.cuLinkDestroy);
-  device.check(driver.cuLinkAddData(state, cuda::JitInput::Ptx, module.ptx.c_str(), module.ptx.size() + 1,
-                                    "variants", options.names.size(), options.names.data(),
-                                    options.values.data()),
+  device.check(driver.cuLinkAddData(state, cuda::JitInput::Ptx, ptx.c_str(), ptx.size() + 1, "variants",
+                                    options.names.size(), options.names.data(), options.values.data()),
                action);
   void *cubin = nullptr;
   std::size_t bytes = 0;
   device.check(driver.cuLinkComplete(state, &cubin, &bytes), action);
-  return {{static_cast<const char *>(cubin), bytes}, std::move(module.entries)};
+  return {static_cast<const char *>(cubin), bytes};
 }
 
 } // namespace clptx::core

@@ -9,7 +9,7 @@ namespace clptx::core {
 /// A module that loads without compiling.
 struct MachineCode {
   std::string image;
-  /// See Overlap.h.
+  /// See abi/Overlap.h.
   std::set<std::string> overlappingEntries;
 };
 
@@ -28,6 +28,6 @@ struct JitOptions {
 };
 
 /// Loading PTX holds up the launches of all threads for its whole compile, and this holds up none.
-MachineCode assemble(Device &device, std::string_view ptx, bool mayOverlap);
+std::string assemble(Device &device, const std::string &ptx);
 
 } // namespace clptx::core

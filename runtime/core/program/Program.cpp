@@ -1,6 +1,7 @@
 #include "runtime/core/program/Program.h"
 
 #include "abi/ManifestReader.h"
+#include "abi/Overlap.h"
 #include "abi/Signature.h"
 #include "base/Files.h"
 #include "base/Hash.h"
@@ -9,7 +10,6 @@
 #include "runtime/core/device/PrintfMonitor.h"
 #include "runtime/core/device/Releases.h"
 #include "runtime/core/memory/TransferKernels.h"
-#include "runtime/core/program/Overlap.h"
 #include "runtime/core/queue/Stream.h"
 
 #include <algorithm>
@@ -183,7 +183,7 @@ void Program::loadBestModule(const ModuleReader &read) {
   }
   if (prints)
     device_.printing().watch(module_);
-  if (chosen_->kind == ModuleKind::Ptx && batchingFromEnvironment() != Batching::Off)
+  if (chosen_->kind == ModuleKind::Ptx)
     device_.transferKernels().load();
   runConstructor();
 }

@@ -1,6 +1,7 @@
 #include "runtime/core/queue/Waiting.h"
 
 #include <algorithm>
+#include <bitset>
 #include <chrono>
 #include <thread>
 
@@ -11,9 +12,11 @@ void waitUntil(const std::function<bool()> &isDone) {
   using Clock = std::chrono::steady_clock;
   if (isDone())
     return;
-  // A nap ends about 50 microseconds late, which a thread that keeps waiting for long kernels never notices.
-  thread_local Clock::duration previousWait{};
-  const Clock::duration spin = previousWait > 8ms ? 200us : 2ms;
+  // A nap ends up to 80 microseconds late, which is a hundredth of a long wait. A thread that keeps waiting
+  // that long never notices it, so it naps sooner.
+  constexpr Clock::duration longWait = 8ms;
+  thread_local std::bitset<4> wasLong;
+  const Clock::duration spin = wasLong[0] ? 200us : wasLong.any() ? 2ms : longWait;
   const Clock::time_point start = Clock::now();
   while (!isDone()) {
     const Clock::duration waited = Clock::now() - start;
@@ -22,7 +25,8 @@ void waitUntil(const std::function<bool()> &isDone) {
     else if (waited > 50us)
       std::this_thread::yield();
   }
-  previousWait = Clock::now() - start;
+  wasLong <<= 1;
+  wasLong[0] = Clock::now() - start > longWait;
 }
 
 } // namespace clptx::core

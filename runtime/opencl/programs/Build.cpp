@@ -65,7 +65,7 @@ cl_int Build::compile(DeviceProgram &target, const Stage &stage, CompileRequest 
 
   const auto [known, isNew] = results_.try_emplace(targets_.size() > 1 ? serialize(request) : "");
   if (isNew)
-    known->second = core::compile(request);
+    known->second = core::compileFor(target.device->core, request);
   const CompileResult &result = known->second;
   using enum CompileResult::Status;
   if (result.status == Success)

@@ -3,7 +3,7 @@
 #include "runtime/opencl/programs/NvidiaPtx.h"
 
 #include "abi/Manifest.h"
-#include "runtime/core/program/PtxTokens.h"
+#include "abi/PtxTokens.h"
 
 #include <clptx/error.hpp>
 
@@ -14,7 +14,6 @@
 namespace clptx::opencl {
 namespace {
 
-using core::PtxTokens;
 using manifest::ArgKind;
 using manifest::HiddenArg;
 
@@ -246,7 +245,7 @@ private:
   }
 
   PtxTokens tokens_;
-  core::PtxEditor editor_;
+  PtxEditor editor_;
   bool movesConstants_, prints_ = false;
   std::string_view previous_;
   std::set<std::string_view> localParameters_;

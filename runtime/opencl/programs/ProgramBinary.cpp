@@ -1,9 +1,9 @@
 #include "runtime/opencl/programs/ProgramBinary.h"
 
 #include "abi/Manifest.h"
+#include "abi/PtxTokens.h"
 #include "base/Hash.h"
 #include "runtime/build/Archive.h"
-#include "runtime/core/program/PtxTokens.h"
 #include "runtime/opencl/programs/NvidiaPtx.h"
 
 #include <clptx/error.hpp>
@@ -21,7 +21,7 @@ constexpr std::pair<cl_program_binary_type, std::string_view> typeNames[] = {
 
 constexpr std::string_view textTag = "// clptx program binary 2\n", manifestLine = "//|";
 
-bool isPtx(std::string_view bytes) { return core::PtxTokens(bytes).next() == ".version"; }
+bool isPtx(std::string_view bytes) { return PtxTokens(bytes).next() == ".version"; }
 
 std::string_view takeLine(std::string_view &text) {
   const std::string_view line = text.substr(0, text.find('\n'));

@@ -1,11 +1,11 @@
-#include "runtime/core/program/Overlap.h"
+#include "abi/Overlap.h"
 
-#include "runtime/core/program/PtxTokens.h"
+#include "abi/PtxTokens.h"
 
 #include <charconv>
 #include <utility>
 
-namespace clptx::core {
+namespace clptx {
 namespace {
 
 constexpr std::size_t maxShortStatements = 500;
@@ -78,4 +78,4 @@ OverlappingModule withOverlap(std::string_view ptx, std::uint64_t maxBlocks) {
   return {entries.empty() ? std::string(ptx) : editor.finish(), entries};
 }
 
-} // namespace clptx::core
+} // namespace clptx

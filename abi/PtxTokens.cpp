@@ -1,8 +1,8 @@
-#include "runtime/core/program/PtxTokens.h"
+#include "abi/PtxTokens.h"
 
 #include <algorithm>
 
-namespace clptx::core {
+namespace clptx {
 namespace {
 
 bool isWordLetter(char letter) {
@@ -44,4 +44,12 @@ std::string_view PtxTokens::next() {
   return token;
 }
 
-} // namespace clptx::core
+unsigned assemblerThreadsFor(std::string_view module, unsigned driverVersion, unsigned processors) {
+  constexpr unsigned firstVersionThatSplits = 13000;
+  unsigned entries = 0;
+  for (std::size_t at = 0; entries < processors && (at = module.find(".entry ", at)) != module.npos; ++at)
+    ++entries;
+  return driverVersion >= firstVersionThatSplits && entries > 1 ? entries : 1;
+}
+
+} // namespace clptx

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace clptx::core {
+namespace clptx {
 
 struct OverlappingModule {
   std::string ptx;
@@ -21,4 +21,4 @@ struct OverlappingModule {
 /// later ones.
 OverlappingModule withOverlap(std::string_view ptx, std::uint64_t maxBlocks);
 
-} // namespace clptx::core
+} // namespace clptx

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace clptx::core {
+namespace clptx {
 
 class PtxTokens {
 public:
@@ -39,4 +39,7 @@ private:
   std::string edited_;
 };
 
-} // namespace clptx::core
+/// How many threads NVIDIA's assembler can use for a module. It takes one for each entry, from CUDA 13 on.
+unsigned assemblerThreadsFor(std::string_view module, unsigned driverVersion, unsigned processors);
+
+} // namespace clptx
