@@ -21,6 +21,8 @@ class Library(NamedTuple):
     is_immutable: bool = False
     # An array keeps its address, size and dtype for life, and can be weakly referred to.
     has_fixed_memory: bool = False
+    # In place of current_stream, for arrays that are always on a GPU: gives that GPU's stream, whose handle is `ptr`.
+    stream_of_gpu: Callable[[int], Any] | None = None
 
 
 def name_of_library(array_type: type) -> str:
@@ -50,14 +52,14 @@ def _torch() -> Library:
 
 
 def _cupy() -> Library:
-    get_current_stream = sys.modules["cupy"].cuda.get_current_stream
-
-    def current_stream(array: Any) -> tuple[int, object]:
-        stream = get_current_stream(array.data.device_id)
-        return stream.ptr, stream
-
-    # Its arrays are always on a GPU and writable, so they need none of _export()'s questions.
-    return Library("cupy", current_stream, lambda array, stream: array.__dlpack__(stream=stream), has_fixed_memory=True)
+    return Library(
+        "cupy",
+        lambda _: None,
+        # Its arrays are always on a GPU and writable, so they need none of _export()'s questions.
+        lambda array, stream: array.__dlpack__(stream=stream),
+        has_fixed_memory=True,
+        stream_of_gpu=sys.modules["cupy"].cuda.get_current_stream,
+    )
 
 
 def library_of(array_type: type) -> Library | None:

@@ -41,6 +41,13 @@ std::shared_ptr<Stream> Context::foreignStream(std::uintptr_t handle, nb::handle
              nb::borrow(owner), device_.wrapStream(reinterpret_cast<CUstream_st *>(handle)));
 }
 
+std::shared_ptr<const Buffer<std::byte>> Context::wrap(std::uint64_t address, std::size_t bytes) {
+  Wrapped &known = wrapped_[address % wrapped_.size()];
+  if (!known.buffer || known.address != address || known.buffer->size() != bytes)
+    known = {address, std::make_shared<const Buffer<std::byte>>(device_.wrap<std::byte>(address, bytes))};
+  return known.buffer;
+}
+
 void Context::launch(const std::shared_ptr<Stream> &stream, bool isOrdered, const Kernel &kernel,
                      const Range &range, std::span<const Argument> arguments) {
   const nb::gil_scoped_release released;

@@ -4,6 +4,7 @@
 #include <clptx/clptx.hpp>
 #include <nanobind/nanobind.h>
 
+#include <array>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
@@ -34,6 +35,9 @@ public:
   const std::shared_ptr<Stream> &ownStream() const { return own_; }
   std::shared_ptr<Stream> foreignStream(std::uintptr_t handle, nb::handle owner = {});
 
+  /// Another library's memory. Programs pass the same arrays again and again, so the latest are kept.
+  std::shared_ptr<const Buffer<std::byte>> wrap(std::uint64_t address, std::size_t bytes);
+
   /// Releases the GIL meanwhile. If `isOrdered`, the launch follows the last ordered one, whatever its
   /// stream, and wait() covers it. That is how clptx's own arrays and images are kept in order.
   void launch(const std::shared_ptr<Stream> &stream, bool isOrdered, const Kernel &kernel, const Range &range,
@@ -49,6 +53,11 @@ public:
   void release(std::shared_ptr<void> handle);
 
 private:
+  struct Wrapped {
+    std::uint64_t address = 0;
+    std::shared_ptr<const Buffer<std::byte>> buffer;
+  };
+
   void dropFinishedArrays();
 
   Device device_;
@@ -56,6 +65,7 @@ private:
   std::shared_ptr<Stream> own_;
   std::unordered_map<std::uintptr_t, std::shared_ptr<Stream>> foreign_;
   std::deque<std::pair<Event, nb::object>> kept_;
+  std::array<Wrapped, 61> wrapped_;
   /// After Ctrl-C a kernel may never end, so handles are parked here until a wait has succeeded.
   bool wasInterrupted_ = false;
   std::vector<std::shared_ptr<void>> parked_;

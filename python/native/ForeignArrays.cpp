@@ -69,7 +69,8 @@ std::size_t ArrayView::sizeInBytes() const {
 
 Library::Library(nb::handle type, nb::handle description)
     : name_(description.attr("name")), currentStream_(description.attr("current_stream")),
-      export_(description.attr("export")), isImmutable_(nb::cast<bool>(description.attr("is_immutable"))),
+      streamOfGpu_(description.attr("stream_of_gpu")), export_(description.attr("export")),
+      isImmutable_(nb::cast<bool>(description.attr("is_immutable"))),
       hasFixedMemory_(nb::cast<bool>(description.attr("has_fixed_memory"))) {
   constexpr const char *capsuleName = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
@@ -97,7 +98,7 @@ dltensor Library::tensorByExchange(nb::handle array) const {
   return tensor;
 }
 
-std::optional<CurrentStream> Library::currentStream(nb::handle array) const {
+std::optional<CurrentStream> Library::currentStream(nb::handle array, int gpuIndex) const {
   CurrentStream stream;
   if (exchange_) {
     const dltensor tensor = tensorByExchange(array);
@@ -107,6 +108,9 @@ std::optional<CurrentStream> Library::currentStream(nb::handle array) const {
     if (exchange_->currentStream(tensor.device.device_type, tensor.device.device_id, &handle) != 0)
       throw nb::python_error();
     stream.handle = reinterpret_cast<std::uintptr_t>(handle);
+  } else if (!streamOfGpu_.is_none()) {
+    stream.owner = streamOfGpu_(gpuIndex);
+    stream.handle = nb::cast<std::uintptr_t>(nb::getattr(stream.owner, handleName_));
   } else {
     const nb::object pair = currentStream_(array);
     if (pair.is_none())

@@ -32,7 +32,7 @@ public:
 
   bool isSameAs(const Library &other) const { return name_.is(other.name_); }
   /// Empty if the array is not on a GPU, or its library has no current stream.
-  std::optional<CurrentStream> currentStream(nb::handle array) const;
+  std::optional<CurrentStream> currentStream(nb::handle array, int gpuIndex) const;
   /// Empty if the array is not on a GPU. The library has `readyOn` wait for the array's pending work.
   std::optional<ArrayView> view(nb::handle array, std::optional<std::uintptr_t> readyOn) const;
   /// The same without waiting, for a caller to whom one long axis is as good as the array's own.
@@ -50,7 +50,8 @@ private:
   nb::dlpack::dltensor tensorByExchange(nb::handle array) const;
 
   const Exchange *exchange_ = nullptr;
-  nb::object name_, currentStream_, export_;
+  nb::object name_, currentStream_, streamOfGpu_, export_;
+  nb::object handleName_ = nb::steal(PyUnicode_InternFromString("ptr"));
   bool isImmutable_ = false, hasFixedMemory_ = false;
   /// An export costs a tenth of a launch, so where it cannot change it is kept, by the array's address.
   mutable std::array<Remembered, 61> remembered_;

@@ -70,7 +70,7 @@ private:
   struct Slot {
     const Library *library = nullptr;
     std::uint64_t word = 0;
-    Buffer<std::byte> buffer;
+    std::shared_ptr<const Buffer<std::byte>> buffer;
     nb::object keptArray;
   };
 
@@ -82,7 +82,7 @@ private:
         continue;
       const Library *library = slots_[index].library = Library::of(value);
       if (library && !streamsLibrary_) {
-        if (std::optional<CurrentStream> current = library->currentStream(value)) {
+        if (std::optional<CurrentStream> current = library->currentStream(value, context_.gpuIndex())) {
           stream_ = std::move(*current);
           streamsLibrary_ = library;
         }
@@ -145,9 +145,9 @@ private:
     if (view->isReadOnly && parameter.isWritten)
       parameter.fail(PyExc_ValueError, "is read-only, but the kernel may write to it");
 
-    slot.buffer = context_.device().wrap<std::byte>(
-        reinterpret_cast<std::uint64_t>(tensor.data) + tensor.byte_offset, view->sizeInBytes());
-    arguments_.emplace_back(slot.buffer);
+    slot.buffer =
+        context_.wrap(reinterpret_cast<std::uint64_t>(tensor.data) + tensor.byte_offset, view->sizeInBytes());
+    arguments_.emplace_back(*slot.buffer);
     hasForeignArray_ = true;
     if (!isOnItsStream)
       slot.keptArray = std::move(view->capsule);
