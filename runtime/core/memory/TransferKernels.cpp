@@ -59,6 +59,8 @@ constexpr const char *source = R"(.version 6.0
 }
 )";
 
+bool works(cuda::Result result) { return result == cuda::Result::Success; }
+
 /// `numbers` is the addresses and sizes, joined by bitwise or.
 std::uint32_t unitFor(std::uint64_t numbers) { return numbers % 4 == 0 ? 4 : 1; }
 
@@ -79,20 +81,27 @@ void TransferKernels::load() noexcept {
         return;
       const Device::Scope scope(device_);
       const Driver &driver = device_.driver();
-      const auto works = [](cuda::Result result) { return result == cuda::Result::Success; };
       origin_.name = &device_.faults().intern("a small transfer");
       const auto [ptx, waiting] = device_.properties().overlapsLaunches
                                       ? withOverlap(source, device_.properties().maxOverlappingBlocks)
                                       : OverlappingModule{source, {}};
       origin_.waitsItself = waiting.size() == 2;
-      isLoaded_ =
-          works(driver.cuModuleLoadDataEx(&origin_.module, ptx.c_str(), 0, nullptr, nullptr)) &&
-          works(driver.cuModuleGetFunction(&put_, origin_.module, "put")) &&
-          works(driver.cuModuleGetFunction(&copy_, origin_.module, "copy")) &&
-          works(driver.cuMemHostAlloc(&mailbox_, maxReadBytes + sizeof(Signal), cuda::hostMemoryDeviceMap)) &&
-          works(driver.cuMemHostGetDevicePointer(&mailboxAddress_, mailbox_, 0));
+      isLoaded_ = works(driver.cuModuleLoadDataEx(&origin_.module, ptx.c_str(), 0, nullptr, nullptr)) &&
+                  works(driver.cuModuleGetFunction(&put_, origin_.module, "put")) &&
+                  works(driver.cuModuleGetFunction(&copy_, origin_.module, "copy"));
+      hasMailbox();
     });
   });
+}
+
+bool TransferKernels::hasMailbox() {
+  std::call_once(pinning_, [&] {
+    const Driver &driver = device_.driver();
+    hasMailbox_ =
+        works(driver.cuMemHostAlloc(&mailbox_, maxReadBytes + sizeof(Signal), cuda::hostMemoryDeviceMap)) &&
+        works(driver.cuMemHostGetDevicePointer(&mailboxAddress_, mailbox_, 0));
+  });
+  return hasMailbox_;
 }
 
 void TransferKernels::launch(Stream &stream, cuda::Function function, std::uint32_t count,
@@ -133,7 +142,7 @@ void TransferKernels::copy(Stream &stream, cuda::DevicePtr to, cuda::DevicePtr f
 
 bool TransferKernels::read(Stream &stream, std::byte *to, cuda::DevicePtr from, std::size_t bytes) {
   const std::unique_lock lock(mailboxMutex_, std::try_to_lock);
-  if (!lock || !isLoaded_)
+  if (!lock || !hasMailbox())
     return false;
   const bool usesKernel = suit(stream),
              signals = usesKernel && bytes / unitFor(from | bytes) <= threadsPerBlock;

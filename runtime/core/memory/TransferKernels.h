@@ -29,6 +29,8 @@ public:
   bool read(Stream &stream, std::byte *to, cuda::DevicePtr from, std::size_t bytes);
 
 private:
+  /// The first call makes it.
+  bool hasMailbox();
   void launch(Stream &stream, cuda::Function function, std::uint32_t count,
               std::span<const void *const> parameters, std::span<const std::uint32_t> sizes,
               std::optional<std::span<const MemoryUse>> uses) const;
@@ -40,6 +42,8 @@ private:
   cuda::Function put_ = nullptr, copy_ = nullptr;
 
   /// Pinned memory that the device writes straight into.
+  std::once_flag pinning_;
+  bool hasMailbox_ = false;
   std::mutex mailboxMutex_;
   void *mailbox_ = nullptr;
   cuda::DevicePtr mailboxAddress_ = 0;
