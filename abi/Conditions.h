@@ -27,6 +27,8 @@ struct Condition {
     GlobalSize,     ///< The global size is exactly `size`.
     EvenGrid,       ///< As RegularRange, but with any global offset.
     PreciseFilters, ///< The hardware filters each of the variant's textures precisely.
+    ImageFormat,    ///< The image args[0] has the channel order size[0] and the channel type size[1], as CL_*
+                    ///< values.
   };
   Kind kind = Kind::Unknown;
   std::vector<std::uint32_t> args;
@@ -38,8 +40,8 @@ struct Condition {
 
 /// As the manifest spells them, in the order of Condition::Kind.
 inline constexpr std::string_view conditionNames[] = {
-    "unknown",   "regularRange",   "noOffset",     "argEquals",     "disjoint",
-    "aligned",   "maxBufferBytes", "minWorkItems", "minGlobalSize", "maxGlobalSize",
-    "localSize", "globalSize",     "evenGrid",     "preciseFilters"};
+    "unknown",   "regularRange",   "noOffset",     "argEquals",      "disjoint",
+    "aligned",   "maxBufferBytes", "minWorkItems", "minGlobalSize",  "maxGlobalSize",
+    "localSize", "globalSize",     "evenGrid",     "preciseFilters", "imageFormat"};
 
 } // namespace clptx::manifest

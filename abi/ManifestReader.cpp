@@ -113,11 +113,14 @@ Condition readCondition(const JsonValue &json, const Kernel &kernel) {
     return condition;
   json.read("value", condition.value);
   for (const JsonValue &index : json.list("args", kernel.args.size()))
-    condition.args.push_back(condition.kind == ArgEquals
-                                 ? readArgIndex(index, kernel, {ArgKind::Value, ArgKind::Sampler})
-                                 : readArgIndex(index, kernel, {ArgKind::Global, ArgKind::Constant}));
+    condition.args.push_back(
+        condition.kind == ArgEquals     ? readArgIndex(index, kernel, {ArgKind::Value, ArgKind::Sampler})
+        : condition.kind == ImageFormat ? readArgIndex(index, kernel, {ArgKind::Image})
+                                        : readArgIndex(index, kernel, {ArgKind::Global, ArgKind::Constant}));
   if (condition.kind == ArgEquals && (condition.args.size() != 1 || kernel.args[condition.args[0]].size > 8))
     json.fail("argEquals takes one argument of at most 8 bytes");
+  if (condition.kind == ImageFormat && condition.args.size() != 1)
+    json.fail("imageFormat takes one argument");
   if (condition.kind == Aligned && !std::has_single_bit(condition.value))
     json.fail("an alignment must be a power of two");
   if (json.find("size") || condition.kind == MinGlobalSize || condition.kind == MaxGlobalSize)

@@ -1,5 +1,7 @@
-// Copies kernels for the values that --specialize, or a wish, gives their arguments and sizes.
+// Copies kernels for the values that --specialize, or a wish, gives their arguments, image formats and sizes.
 #include "abi/BuiltinType.h"
+#include "compiler/ir/HiddenArgs.h"
+#include "compiler/ir/IrWalks.h"
 #include "compiler/ir/Queries.h"
 #include "compiler/ir/Variant.h"
 #include "compiler/pipeline/PassContext.h"
@@ -134,6 +136,16 @@ void substituteArgument(Argument &argument, uint64_t value) {
   argument.replaceAllUsesWith(ConstantExpr::getBitCast(bits, type));
 }
 
+void substituteFormat(Function &entry, const Condition &format) {
+  using enum manifest::HiddenArg::Kind;
+  for (CallInst *call : instructionsOfType<CallInst>(entry))
+    if (const std::optional<manifest::HiddenArg> hidden = hiddenArgOf(*call);
+        hidden && (hidden->kind == ImageChannelOrder || hidden->kind == ImageChannelType) &&
+        hidden->index == format.args.front())
+      replaceAndErase(
+          *call, ConstantInt::get(call->getType(), format.size[hidden->kind == ImageChannelOrder ? 0 : 1]));
+}
+
 void substituteSizes(Function &entry, const std::optional<manifest::Size3> &local,
                      const std::optional<manifest::Size3> &global) {
   replaceQueries(entry, [&](IRBuilderBase &builder, Query query, unsigned dimension) -> Value * {
@@ -157,6 +169,8 @@ void apply(const Combination &combination, Function &entry, PassContext &context
   for (const Condition &condition : combination) {
     if (condition.kind == Condition::Kind::ArgEquals)
       substituteArgument(*entry.getArg(condition.args.front()), condition.value);
+    else if (condition.kind == Condition::Kind::ImageFormat)
+      substituteFormat(entry, condition);
     else
       (condition.kind == Condition::Kind::LocalSize ? local : global) = condition.size;
   }
@@ -169,6 +183,10 @@ void apply(const Combination &combination, Function &entry, PassContext &context
 std::string suffixFor(const manifest::Kernel &kernel, const Combination &combination) {
   std::string suffix;
   for (const Condition &condition : combination) {
+    if (condition.kind == Condition::Kind::ImageFormat) {
+      suffix += StringRef(suffix).ends_with("$formats") ? "" : "$formats";
+      continue;
+    }
     if (condition.kind != Condition::Kind::ArgEquals) {
       suffix += formatv("${0}_{1:$[x]}", condition.kind == Condition::Kind::LocalSize ? "local" : "global",
                         make_range(condition.size.begin(), condition.size.end()));

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <thread>
 
 namespace clptx::test {
@@ -151,6 +152,49 @@ TEST(DISABLED_Child, RacesFromBothEnds) {
   EXPECT_FALSE(contains(orders, "BB"));
 }
 
+// Each kernel is given all the formats, so only its first four get variants.
+TEST(DISABLED_Child, ChangesTheImageFormat) {
+  using enum ChannelOrder;
+  using enum ChannelType;
+  const Program program = compile(R"(
+    #define MIX(name) kernel void name(read_only image2d_t in, read_write image2d_t out) { \
+        int2 at = (int2)(get_global_id(0), 0); \
+        write_imagef(out, at, 0.3f * read_imagef(in, at).yzwx + 0.6f * read_imagef(out, at)); \
+      }
+    MIX(forwards) MIX(backwards))",
+                                  {"-cl-std=CL2.0"});
+  const std::vector<std::pair<ChannelOrder, ChannelType>> formats{
+      {Bgra, Unorm8}, {Argb, Snorm8}, {Ra, Unorm16},      {Rg, Snorm16},
+      {Rgba, Unorm8}, {Abgr, Unorm8}, {Intensity, Float}, {Rg, Half}};
+  std::vector<std::uint32_t> pixels(256);
+  for (std::uint32_t index = 0; index < pixels.size(); ++index)
+    pixels[index] = index * 0x9E3779B9 & 0xBBFFBBFF; // Finite, as floats and as halves.
+  const auto mix = [&](const char *name, std::size_t format) {
+    const ImageDescription description{
+        .order = formats[format].first, .channelType = formats[format].second, .width = pixels.size()};
+    const Image in = device().createImage(description), out = device().createImage(description);
+    in.upload(pixels);
+    out.upload(pixels);
+    program.kernel(name).launch({{pixels.size()}}, in, out);
+    std::vector<std::uint32_t> mixed(pixels.size());
+    out.download(mixed);
+    return mixed;
+  };
+  std::map<std::size_t, std::vector<std::uint32_t>> results;
+  const auto check = [&](const char *name, std::size_t format) {
+    // The candidates take turns.
+    for (int turn = 0; turn < 6; ++turn) {
+      const std::vector<std::uint32_t> mixed = mix(name, format);
+      EXPECT_NE(mixed, pixels);
+      EXPECT_EQ(mixed, results.try_emplace(format, mixed).first->second) << name << " " << format;
+    }
+  };
+  for (std::size_t format = 0; format < formats.size(); ++format) {
+    check("forwards", format);
+    check("backwards", formats.size() - 1 - format);
+  }
+}
+
 TEST(DISABLED_Child, ShowsItsLog) {
   std::puts(compile("#warning FIRST\n#if ADDED\n#warning SECOND\n#endif").buildLog().c_str());
 }
@@ -226,6 +270,12 @@ TEST_F(Learning, OnlyArgumentsThatUnlockSomethingAndStayAreFixed) {
       alike, [](const std::string &name) { return name.find("step") != std::string::npos; }));
   EXPECT_LE(countStarting(variants("ChangesTheWidth", "eager"), "window$width"), 4);
   EXPECT_EQ(countStarting(variants("ChangesTheWidth", "eager"), "window$width"), 0);
+}
+
+TEST_F(Learning, VariantsForImageFormatsGiveTheSameBits) {
+  const std::vector<std::string> names = variants("ChangesTheImageFormat", "eager");
+  EXPECT_GE(countStarting(names, "forwards$formats"), 4);
+  EXPECT_GE(countStarting(names, "backwards$formats"), 4);
 }
 
 TEST_F(Learning, TheFallbackIsBuiltWhenItIsMetAndVariablesStayShared) {

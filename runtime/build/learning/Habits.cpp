@@ -24,8 +24,8 @@ std::string Situation::name() const {
     return base::joined(list, [](std::uint64_t number) { return std::to_string(number); }, ",");
   };
   return numbers(values) + " " + numbers(local) + " " + numbers(global) + " " +
-         numbers(std::array<std::uint64_t, 8>{fixedArgs, sizeClass, areDisjoint, areAligned, isRegular,
-                                              hasOffset, mayRegroup, plannedEntry});
+         numbers(std::array<std::uint64_t, 9>{fixedArgs, formats, sizeClass, areDisjoint, areAligned,
+                                              isRegular, hasOffset, mayRegroup, plannedEntry});
 }
 
 Habits::Habits(const Kernel &kernel, const Advice *advice, unsigned changing)
@@ -37,6 +37,8 @@ Habits::Habits(const Kernel &kernel, const Advice *advice, unsigned changing)
   for (std::uint32_t index = 0; index < args.size(); ++index)
     if (args[index].kind == manifest::ArgKind::Global || args[index].kind == manifest::ArgKind::Constant)
       buffers_.push_back(index);
+    else if (args[index].kind == manifest::ArgKind::Image)
+      images_.push_back(index);
 }
 
 bool Habits::isSteady(std::size_t slot, const Size3 &value) {
@@ -81,13 +83,20 @@ Situation Habits::observe(const LaunchPlan &plan, std::span<const BoundArg> args
       situation.values[slot] = value;
       situation.fixedArgs |= 1U << slot;
     }
+  std::uint64_t formats = 0;
+  for (const std::uint32_t index : images_)
+    for (const std::uint64_t part : formatOf(args[index]))
+      formats = formats * 0x9E3779B97F4A7C15 + part;
+  if (formats != 0 && isSteady(formatsSlot, {formats, 0, 0}))
+    situation.formats = formats;
   situation.areDisjoint = areDisjoint(kernel_.description(), buffers_, args);
   situation.areAligned =
       std::ranges::all_of(buffers_, [&](std::uint32_t index) { return args[index].word % 16 == 0; });
   return situation;
 }
 
-Wish Habits::wishFor(const Situation &situation, const LaunchPlan &plan) const {
+Wish Habits::wishFor(const Situation &situation, const LaunchPlan &plan,
+                     std::span<const BoundArg> args) const {
   Wish wish{.kernel = advice_->kernel,
             .areDisjoint = situation.areDisjoint,
             .areAligned = situation.areAligned,
@@ -99,6 +108,10 @@ Wish Habits::wishFor(const Situation &situation, const LaunchPlan &plan) const {
       wish.facts.push_back({.kind = Condition::Kind::ArgEquals,
                             .args = {unlocks_[slot].arg},
                             .value = situation.values[slot]});
+  if (situation.formats != 0)
+    for (const std::uint32_t index : images_)
+      wish.facts.push_back(
+          {.kind = Condition::Kind::ImageFormat, .args = {index}, .size = formatOf(args[index])});
   if (situation.local[0] != 0)
     wish.facts.push_back({.kind = Condition::Kind::LocalSize, .size = situation.local});
   if (situation.global[0] != 0)
@@ -119,7 +132,8 @@ Wish Habits::fallbackWish() const {
 bool Habits::isCurrent(const Wish &wish) const {
   return std::ranges::none_of(wish.facts, [&](const Condition &fact) {
     const std::size_t slot =
-        fact.kind == Condition::Kind::LocalSize ? localSlot
+        fact.kind == Condition::Kind::LocalSize     ? localSlot
+        : fact.kind == Condition::Kind::ImageFormat ? formatsSlot
         : fact.kind == Condition::Kind::GlobalSize
             ? globalSlot
             : std::ranges::find(unlocks_, fact.args.at(0), &Advice::Unlock::arg) - unlocks_.begin();

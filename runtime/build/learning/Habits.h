@@ -14,6 +14,8 @@ struct Situation {
   /// Which of those count, one bit for each.
   unsigned fixedArgs = 0;
   Size3 local{}, global{};
+  /// A hash of the images' formats.
+  std::uint64_t formats = 0;
   /// The number of bits in the count of work-items.
   unsigned sizeClass = 0;
   bool areDisjoint = true, areAligned = true, isRegular = true, hasOffset = false, mayRegroup = false;
@@ -35,7 +37,7 @@ public:
   /// One bit for each argument and size that has had too many values to be fixed.
   unsigned changing() const { return changing_; }
 
-  Wish wishFor(const Situation &situation, const LaunchPlan &plan) const;
+  Wish wishFor(const Situation &situation, const LaunchPlan &plan, std::span<const BoundArg> args) const;
   Wish fallbackWish() const;
   /// Whether it fixes nothing that has since turned out to change.
   bool isCurrent(const Wish &wish) const;
@@ -43,7 +45,8 @@ public:
   double expectedSeconds(const LaunchPlan &plan, std::span<const BoundArg> args) const;
 
 private:
-  static constexpr std::size_t maxValues = 4, localSlot = Situation::maxArgs, globalSlot = localSlot + 1;
+  static constexpr std::size_t maxValues = 4, localSlot = Situation::maxArgs, globalSlot = localSlot + 1,
+                               formatsSlot = globalSlot + 1;
 
   bool isSteady(std::size_t slot, const Size3 &value);
   std::uint64_t valueOf(std::uint32_t arg, std::span<const BoundArg> args) const;
@@ -51,12 +54,12 @@ private:
   const Kernel &kernel_;
   const Advice *advice_;
   std::span<const Advice::Unlock> unlocks_;
-  std::vector<std::uint32_t> buffers_;
+  std::vector<std::uint32_t> buffers_, images_;
   struct Seen {
     std::array<Size3, maxValues> values{};
     std::size_t count = 0;
   };
-  std::array<Seen, globalSlot + 1> seen_{};
+  std::array<Seen, formatsSlot + 1> seen_{};
   unsigned changing_;
 };
 

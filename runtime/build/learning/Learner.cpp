@@ -129,7 +129,7 @@ void Learner::pursueWish(Case &current, const Launch &launch) {
       current.isServed = current.secondsPerItem != 0;
       return;
     }
-    current.wanted = &extensionFor(habits_.wishFor(current.situation, launch.plan));
+    current.wanted = &extensionFor(habits_.wishFor(current.situation, launch.plan, launch.args));
   }
   Extension &wanted = *current.wanted;
   const std::uint64_t now = nowInNanoseconds();

@@ -52,6 +52,8 @@ bool holds(const Condition &condition, const manifest::Kernel &kernel, const man
     return std::ranges::all_of(variant.hidden, [&](const manifest::HiddenArg &hidden) {
       return !hidden.mayBeFiltered() || isFilteredPrecisely(hidden, args);
     });
+  case Condition::Kind::ImageFormat:
+    return formatOf(args[condition.args[0]]) == condition.size;
   case Condition::Kind::Unknown:
     break;
   }
@@ -83,6 +85,12 @@ std::uint64_t bitsOf(const BoundArg &arg, std::size_t size) {
   if (arg.value)
     std::memcpy(&bits, arg.value, size);
   return bits;
+}
+
+Size3 formatOf(const BoundArg &image) {
+  const ImageDescription &description = static_cast<const Image *>(image.resource)->description();
+  return {static_cast<std::uint64_t>(description.order), static_cast<std::uint64_t>(description.channelType),
+          1};
 }
 
 std::uint32_t samplerBitsOf(const manifest::HiddenArg &texture, std::span<const BoundArg> args) {

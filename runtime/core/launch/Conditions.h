@@ -10,6 +10,8 @@ bool areDisjoint(const manifest::Kernel &kernel, std::span<const std::uint32_t> 
                  std::span<const BoundArg> args);
 /// Of a value of at most 8 bytes, zero-extended.
 std::uint64_t bitsOf(const BoundArg &arg, std::size_t size);
+/// As a condition has it.
+Size3 formatOf(const BoundArg &image);
 /// These are for a hidden argument that is a texture.
 std::uint32_t samplerBitsOf(const manifest::HiddenArg &texture, std::span<const BoundArg> args);
 bool isFilteredPrecisely(const manifest::HiddenArg &texture, std::span<const BoundArg> args);

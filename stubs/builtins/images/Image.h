@@ -58,18 +58,28 @@ HELPER bool isAmong(int order, uint orders) { return orders >> (order - CLK_R) &
   (ORDER_BIT(R) | ORDER_BIT(A) | ORDER_BIT(INTENSITY) | ORDER_BIT(LUMINANCE) | ORDER_BIT(DEPTH))
 #define TWO_CHANNELS (ORDER_BIT(RG) | ORDER_BIT(RA))
 
-// The channels that the image lacks must be zero. `one` has the bits of 1 in the result's type.
+HELPER uint pick(uint usual, uint other, int order, uint orders) {
+  return isAmong(order, orders) ? other : usual;
+}
+
+// The channels that the image lacks must be zero. `one` has the bits of 1 in the result's type. A branch here
+// would have each read wait for the one before it.
 HELPER uint4 toRgba(uint4 c, int order, uint one) {
-  if (__builtin_expect(order == CLK_RGBA, 1))
-    return c;
-  if (isAmong(order, ORDER_BIT(R) | ORDER_BIT(RG) | ORDER_BIT(DEPTH)))
-    return (uint4)(c.xyz, one);
-  if (isAmong(order, ORDER_BIT(INTENSITY) | ORDER_BIT(LUMINANCE)))
-    return (uint4)(c.xxx, order == CLK_INTENSITY ? c.x : one);
-  if (order == CLK_RA)
-    return (uint4)(c.x, 0, 0, c.y);
-  c = isAmong(order, ALPHA_FIRST | ORDER_BIT(A)) ? c.yzwx : c;
-  return isAmong(order, BLUE_FIRST) ? c.zyxw : c;
+  const uint bgra = ORDER_BIT(BGRA) | ORDER_BIT(sBGRA), grey = ORDER_BIT(INTENSITY) | ORDER_BIT(LUMINANCE);
+  const uint opaque = ORDER_BIT(R) | ORDER_BIT(RG) | ORDER_BIT(DEPTH) | ORDER_BIT(LUMINANCE);
+  uint r = c.x, g = c.y, b = c.z, a = c.w;
+  r = pick(r, c.y, order, ORDER_BIT(ARGB));
+  r = pick(r, c.z, order, bgra | ORDER_BIT(A));
+  r = pick(r, c.w, order, ORDER_BIT(ABGR));
+  g = pick(g, c.x, order, grey);
+  g = pick(g, c.z, order, ALPHA_FIRST | ORDER_BIT(RA));
+  b = pick(b, c.x, order, bgra | grey);
+  b = pick(b, c.y, order, ORDER_BIT(ABGR));
+  b = pick(b, c.w, order, ORDER_BIT(ARGB));
+  a = pick(a, c.x, order, ALPHA_FIRST | ORDER_BIT(A) | ORDER_BIT(INTENSITY));
+  a = pick(a, c.y, order, ORDER_BIT(RA));
+  a = pick(a, one, order, opaque);
+  return (uint4)(r, g, b, a);
 }
 
 HELPER uint4 toMemoryOrder(uint4 c, int order) {
