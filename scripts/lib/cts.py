@@ -6,8 +6,10 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -18,6 +20,8 @@ VERDICTS = {"passed": "pass", "FAILED": "fail", "test not supported": "skip"}
 
 # Opening a GPU takes longer than most tests do.
 TESTS_PER_PROCESS = 8
+# The tests behind one that takes this long go to other processes.
+SLOW_SECONDS = 5
 
 # They test sharing with other APIs, and the old SPIR, which the driver reports as absent.
 ABSENT = re.compile(r"(d3d\d+|gl|gles|vulkan|spir)$")
@@ -40,7 +44,9 @@ def tests_of(program: Path) -> list[Test]:
     return [Test(program, name, is_whole_suite=len(names) == 1) for name in names]
 
 
-def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: float) -> dict[Test, str]:
+def run_until_failure(
+    tests: list[Test], logs: Path, seconds: float, deadline: float, give_up: Callable[[list[Test]], None]
+) -> dict[Test, str]:
     """Gives the results of one process, which has at least one. A fault would lose the device for later tests."""
     first = tests[0]
     log = logs / f"{first.suite}.{first.name}.log"
@@ -64,10 +70,14 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
         waiting = [test for test in tests if test not in results]
         if results and process.returncode == 0:
             break  # Some suites drop one of the names that they are given, which a later process then gets.
+        running = next((test for test in waiting if f"{test.name}..." in text), None)
+        if running and len(waiting) > 1 and time.monotonic() > progress + SLOW_SECONDS:
+            give_up([test for test in waiting if test != running])
+            tests = [*results, running]
         if waiting and (has_ended or time.monotonic() > min(progress + seconds, deadline)):
             # A suite that the device cannot run ends well, before its first test.
             ending = "skip" if process.returncode == 0 else "fail" if has_ended else "time-out"
-            results[next((test for test in waiting if f"{test.name}..." in text), waiting[0])] = ending
+            results[running or waiting[0]] = ending
             break
     if process.poll() is None:
         os.killpg(process.pid, signal.SIGKILL)
@@ -79,11 +89,43 @@ def run_until_failure(tests: list[Test], logs: Path, seconds: float, deadline: f
     return results
 
 
-def run(tests: list[Test], logs: Path, seconds: float, deadline: float) -> dict[Test, str]:
-    results: dict[Test, str] = {}
-    while (waiting := [test for test in tests if test not in results]) and time.monotonic() < deadline:
-        results |= run_until_failure(waiting, logs, seconds, deadline)
-    return dict.fromkeys(tests, "not run") | results
+class Schedule:
+    """Hands groups of tests to the threads that run them."""
+
+    def __init__(self, groups: list[list[Test]], logs: Path, seconds: float, deadline: float) -> None:
+        self.results = {test: "not run" for group in groups for test in group}
+        self._waiting, self._logs, self._seconds, self._deadline = deque(groups), logs, seconds, deadline
+        self._changed, self._running = threading.Condition(), 0
+
+    def work(self) -> None:
+        while group := self._take():
+            try:
+                self._run(group)
+            finally:
+                with self._changed:
+                    self._running -= 1
+                    self._changed.notify_all()
+
+    def _take(self) -> list[Test] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._running == 0)
+            if not self._waiting or time.monotonic() > self._deadline:
+                return None
+            self._running += 1
+            return self._waiting.popleft()
+
+    def _run(self, group: list[Test]) -> None:
+        def give_up(tests: list[Test]) -> None:
+            group[:] = [test for test in group if test not in tests]
+            # They are likely to be slow too, and slow tests should start first.
+            with self._changed:
+                self._waiting.extendleft([test] for test in tests)
+                self._changed.notify_all()
+
+        while group and time.monotonic() < self._deadline:
+            results = run_until_failure(list(group), self._logs, self._seconds, self._deadline, give_up)
+            self.results.update(results)
+            group[:] = [test for test in group if test not in results]
 
 
 def main() -> int:
@@ -97,7 +139,8 @@ def main() -> int:
 
     found = sorted(path for path in arguments.folder.resolve().rglob("test_*") if path.is_file())
     programs = [path for path in found if os.access(path, os.X_OK) and not path.suffix]
-    with ThreadPoolExecutor(int(os.environ.get("CTS_JOBS", len(os.sched_getaffinity(0))))) as pool:
+    jobs = int(os.environ.get("CTS_JOBS", len(os.sched_getaffinity(0))))
+    with ThreadPoolExecutor(jobs) as pool:
         suites = pool.map(tests_of, [path for path in programs if not ABSENT.match(path.name.removeprefix("test_"))])
         groups = []
         for listed in suites:
@@ -109,9 +152,10 @@ def main() -> int:
             sys.exit(f"error: no built test of the conformance suite in {arguments.folder} matches")
         arguments.logs.mkdir(parents=True, exist_ok=True)
         (arguments.logs / "results.txt").write_text("")
-        results: dict[Test, str] = {}
-        for part in pool.map(lambda group: run(group, arguments.logs, each, deadline), turns):
-            results |= part
+        schedule = Schedule(turns, arguments.logs, each, deadline)
+        for worker in [pool.submit(schedule.work) for _ in range(jobs)]:
+            worker.result()
+    results = schedule.results
 
     for test, result in results.items():
         if result == "fail":
