@@ -11,6 +11,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <sys/stat.h>
 #include <tuple>
 #include <unistd.h>
@@ -22,8 +23,10 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view entryTag = "clptx cache entry 2";
 constexpr std::size_t defaultMebibytes = 512;
-/// Keeps the scan after each compile short.
+/// Keeps a scan of the folder short.
 constexpr std::size_t maxEntries = 4096;
+/// A scan frees this share of a full cache, and the next comes when that is used up.
+constexpr std::size_t roomDivisor = 8;
 constexpr std::size_t maxFileBytes = std::size_t{2} << 30;
 
 enum Part { KeyPart, FilesPart, SummaryPart, ManifestPart, SeedPart, FirstOutputPart };
@@ -132,26 +135,43 @@ void CompileCache::store(const CompileResult &result) const {
             .log = result.log, .advice = result.advice, .overlappingEntries = result.overlappingEntries}),
         result.manifest, result.seed};
     parts.insert(parts.end(), result.outputs.begin(), result.outputs.end());
-    if (const std::string entry = packArchive(entryTag, parts); entry.size() <= maxBytes_)
+    if (const std::string entry = packArchive(entryTag, parts); entry.size() <= maxBytes_) {
       base::writeFileAtomically(entryPath_, entry);
-    evict();
+      account(entry.size());
+    }
   });
 }
 
+// Scanning a full cache takes twice as long as a small build, so a file tells what may be added before the
+// next scan. Processes that race for it only put that scan off a little.
+void CompileCache::account(std::size_t addedBytes) const {
+  const std::string path = folder_ + ".room";
+  std::size_t limit = 0;
+  Room room;
+  std::ifstream(path) >> limit >> room.bytes >> room.entries;
+  const bool fits = limit == maxBytes_ && addedBytes <= room.bytes && room.entries != 0;
+  room = fits ? Room{room.bytes - addedBytes, room.entries - 1} : evict();
+  std::ofstream(path) << maxBytes_ << ' ' << room.bytes << ' ' << room.entries << '\n';
+}
+
 // Other processes may remove the same files meanwhile.
-void CompileCache::evict() const {
+CompileCache::Room CompileCache::evict() const {
   std::error_code error;
   std::vector<std::tuple<fs::file_time_type, std::size_t, fs::path>> entries;
   for (const fs::directory_entry &entry : fs::directory_iterator(folder_, error))
     if (const std::size_t size = entry.file_size(error); !error)
       entries.emplace_back(entry.last_write_time(error), size, entry.path());
   std::ranges::sort(entries, std::greater{});
+  const Room room{maxBytes_ / roomDivisor, maxEntries / roomDivisor};
   std::size_t bytes = 0, count = 0;
   for (const auto &[lastUse, size, path] : entries) {
     bytes += size;
-    if (++count > maxEntries || bytes > maxBytes_)
+    // The newest may take the whole cache.
+    if (++count > maxEntries - room.entries || bytes > maxBytes_ - (count == 1 ? 0 : room.bytes))
       fs::remove(path, error);
   }
+  const std::size_t newest = entries.empty() ? 0 : std::min(std::get<1>(entries.front()), maxBytes_);
+  return {std::min(room.bytes, maxBytes_ - newest), room.entries};
 }
 
 } // namespace clptx::core

@@ -21,8 +21,13 @@ public:
   void store(const CompileResult &result) const;
 
 private:
+  struct Room {
+    std::size_t bytes = 0, entries = 0;
+  };
+
   bool isFolderPrivate() const;
-  void evict() const;
+  void account(std::size_t addedBytes) const;
+  Room evict() const;
 
   std::string key_;
   /// Empty if the cache is off.

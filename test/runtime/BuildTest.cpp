@@ -153,6 +153,19 @@ TEST_F(Build, TheCacheIsPrivateAndBounded) {
   EXPECT_FALSE(isHit(2, [&] { return build(2); }));
 }
 
+TEST_F(Build, AFullCacheIsNotScannedAfterEveryBuild) {
+  const auto build = [](std::size_t padding) {
+    device().build("kernel void k() {}" + std::string(padding, ' '));
+  };
+  build(0);
+  for (int index = 0; index < 4096; ++index)
+    folder.write("cache/programs/" + std::to_string(index), "");
+  build(1);
+  EXPECT_EQ(entries().size(), 4098);
+  build(200'000);
+  EXPECT_EQ(entries().size(), 4096 - 512);
+}
+
 TEST_F(Build, KeepsNothingOnDiskThatAnInterruptionWouldLeave) {
   const std::string saved = fs::temp_directory_path(), scratch = folder / "scratch",
                     pipe = folder / "value.h";
