@@ -108,6 +108,22 @@ TEST_F(Batching, ABurstBecomesGraphsByItself) {
   EXPECT_GT(graphs, 0);
 }
 
+TEST_F(Batching, ASequenceThatNeverRepeatsIsBatchedToo) {
+  open("on");
+  const Kernel other =
+      device_->build("kernel void other(global uint *x, uint n) { *x = *x * 5 + n; }").kernel("other");
+  unsigned expected = 0;
+  for (unsigned index = 0; index < 5000; ++index) {
+    const bool isOther = std::hash<std::string>()(std::to_string(index)) % 2 == 0;
+    (isOther ? other : *step_).launch({{1}}, x_, index);
+    expected = expected * (isOther ? 5 : 3) + index;
+  }
+  EXPECT_EQ(x_.download()[0], expected);
+  if (graphs == 0 && std::getenv("ASAN_OPTIONS"))
+    GTEST_SKIP() << "launches come too slowly under a sanitizer";
+  EXPECT_GT(graphs, 0);
+}
+
 TEST_F(Batching, OnlyArgumentsThatChangedAreUpdated) {
   open("eager");
   const unsigned expected = takeSteps(480, 0);

@@ -11,6 +11,9 @@ using cuda::Result;
 constexpr std::size_t maxGraphs = 64;
 /// In a shorter graph, forking and joining costs more than it gains.
 constexpr std::size_t minStepsToFork = 8;
+/// Changing a step's entry takes half as long as launching it, so a shorter graph does not pay for its own
+/// launch.
+constexpr std::size_t minStepsToChangeEntries = 8;
 
 cuda::KernelNode nodeOf(Batch::Step &step) {
   return {step.shape.function, step.shape.grid, step.shape.block, step.shape.sharedBytes, step.parameters()};
@@ -32,8 +35,18 @@ std::array<int, Batch::capacity> chainsOf(std::span<const Batch::Step> steps) {
 
 } // namespace
 
-bool GraphCache::CachedGraph::uses(cuda::Module module) const {
-  return std::ranges::count(nodes_, module, &Node::module) != 0;
+void GraphCache::Outline::add(const Node &node) {
+  nodes[size++] = node;
+  hash = (hash + reinterpret_cast<std::uintptr_t>(node.function) + 2L * node.previous + node.overlaps) *
+         0x9E3779B97F4A7C15;
+  hash ^= hash >> 32;
+}
+
+GraphCache::Outline GraphCache::Outline::withoutEntries() const {
+  Outline links;
+  for (const Node &node : std::span(nodes).first(size))
+    links.add({nullptr, node.previous, node.overlaps});
+  return links;
 }
 
 bool GraphCache::CachedGraph::build(std::span<Batch::Step> steps) {
@@ -50,7 +63,8 @@ bool GraphCache::CachedGraph::build(std::span<Batch::Step> steps) {
         (link.overlaps && driver_.cuGraphAddDependencies(graph_, &previous, &node, &cuda::overlappingEdge,
                                                          1) != Result::Success))
       return false;
-    nodes_.push_back({node, step.origin.module, step.shape, step.bytes});
+    nodes_.push_back({node, step.shape, step.bytes});
+    modules_.insert(step.origin.module);
   }
   return instantiate();
 }
@@ -62,6 +76,8 @@ bool GraphCache::CachedGraph::update(std::span<Batch::Step> steps) {
     Node &node = nodes_[index];
     if (node.shape == step.shape && node.bytes == step.bytes)
       continue;
+    if (node.shape.function != step.shape.function)
+      modules_.insert(step.origin.module);
     const cuda::KernelNode parameters = nodeOf(step);
     if (driver_.cuGraphExecKernelNodeSetParams(executable_, node.handle, &parameters) != Result::Success)
       return false;
@@ -75,17 +91,13 @@ GraphCache::Outline GraphCache::outlineOf(std::span<const Batch::Step> steps) co
   const std::array<int, Batch::capacity> chains = chainsOf(steps);
   std::array<int, Batch::capacity> lastOfChain;
   lastOfChain.fill(-1);
-  Outline outline{.size = steps.size()};
+  Outline outline;
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Batch::Step &step = steps[index];
     const int previous = std::exchange(lastOfChain[chains[index]], static_cast<int>(index));
     const bool overlaps = previous >= 0 && device_.driver().cuGraphAddDependencies &&
                           gainsByOverlap(device_, step.shape, step.origin);
-    outline.nodes[index] = {step.shape.function, previous, overlaps};
-    outline.hash =
-        (outline.hash + reinterpret_cast<std::uintptr_t>(step.shape.function) + 2L * previous + overlaps) *
-        0x9E3779B97F4A7C15;
-    outline.hash ^= outline.hash >> 32;
+    outline.add({step.shape.function, previous, overlaps});
   }
   return outline;
 }
@@ -99,26 +111,34 @@ bool GraphCache::isWorthAGraph(const Outline &outline) {
   if (!isEager_ && ++sightings.count * outline.size <= 2 * outline.size + Batch::capacity)
     return false;
   sightings = {};
-  return !isRefused_;
+  return true;
 }
 
-bool GraphCache::launch(std::span<Batch::Step> steps, cuda::Stream stream) {
-  const Outline outline = outlineOf(steps);
+bool GraphCache::prepare(const Outline &outline, std::span<Batch::Step> steps, bool &isRefused) {
+  if (isRefused)
+    return false;
   if (const auto known = std::ranges::find(graphs_, outline, &CachedGraph::outline); known != graphs_.end()) {
     graphs_.splice(graphs_.begin(), graphs_, known);
-    isRefused_ = !known->update(steps);
+    isRefused = !known->update(steps);
   } else if (isWorthAGraph(outline)) {
     if (graphs_.size() == maxGraphs)
       graphs_.pop_back();
-    isRefused_ = !graphs_.emplace_front(device_.driver(), outline).build(steps);
+    isRefused = !graphs_.emplace_front(device_.driver(), outline).build(steps);
   } else {
     return false;
   }
   // Plain launches do the same work, and report whatever is wrong with it.
-  if (isRefused_) {
+  if (isRefused)
     graphs_.clear();
+  return !isRefused;
+}
+
+bool GraphCache::launch(std::span<Batch::Step> steps, cuda::Stream stream) {
+  const Outline outline = outlineOf(steps);
+  if (!prepare(outline, steps, isRefused_) &&
+      (isRefused_ || steps.size() < minStepsToChangeEntries ||
+       !prepare(outline.withoutEntries(), steps, isChangeOfEntriesRefused_)))
     return false;
-  }
   device_.check(device_.driver().cuGraphLaunch(graphs_.front().executable(), stream),
                 "launch a batch of kernels");
   return true;
