@@ -65,6 +65,7 @@ PtxTraits classifyPtx(const Instruction &instruction) {
   }
   const StringRef first = words.empty() ? "" : words.front().split('.').first;
   traits.isFence = (first == "fence" || first == "membar") && text.count(';') == 1;
+  traits.readsTexture = first == "tex" && text.count(';') == 1;
   if (!is_contained(imageOpcodes, first))
     traits.hasEffects = cast<InlineAsm>(cast<CallInst>(instruction).getCalledOperand())->hasSideEffects();
   return traits;

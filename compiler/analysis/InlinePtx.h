@@ -11,6 +11,8 @@ struct PtxTraits {
   bool touchesMemory = false;
   /// It is one fence and nothing else.
   bool isFence = false;
+  /// It is one read through the texture hardware.
+  bool readsTexture = false;
   /// It reads a thread's or a block's id, or their counts.
   bool readsIds = false;
   /// It can tell which work-items share a group, a warp or a thread.

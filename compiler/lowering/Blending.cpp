@@ -25,7 +25,7 @@ using Texel = std::array<Value *, channels>;
 unsigned filteredAxesOf(const CallInst &call) {
   const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
   StringRef text = assembly ? assembly->getAsmString() : "";
-  if (!text.consume_front("tex.") || !text.contains(".v4.u32.f32 ") || call.arg_size() != 4)
+  if (!text.consume_front("tex.level.") || !text.contains(".v4.u32.f32 ") || call.arg_size() != 4)
     return 0;
   return StringSwitch<unsigned>(text.split('.').first)
       .Cases({"1d", "a1d"}, 1)

@@ -1,5 +1,6 @@
 #include "support/TestSupport.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -115,6 +116,37 @@ TEST(Image, SrgbIsBlendedPrecisely) {
   const auto out = device().allocate<float>(1);
   program().kernel("sample").launch({{1}}, image, Sampler{.filter = Sampler::Filter::Linear}, 1.302F, out);
   EXPECT_NEAR(out.download()[0], 0.802, 1e-4);
+}
+
+TEST(Image, MergedNeighboursShareTheirReads) {
+  const Program merged = compile(R"(
+    kernel void box(read_only image2d_t in, write_only image2d_t out) {
+      const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+      int2 at = (int2)(get_global_id(0), get_global_id(1));
+      float sum = 0;
+      for (int y = -1; y <= 1; ++y)
+        for (int x = -1; x <= 1; ++x)
+          sum += (2 + y) * read_imagef(in, edge, at + (int2)(x, y)).x;
+      write_imagef(out, at, sum);
+    })",
+                                 {"-Rpass=merge", "-mllvm=-clptx-merge-small"});
+  EXPECT_TRUE(contains(merged.buildLog(), "8 neighbouring work-items along dimension 1"));
+
+  constexpr int width = 70, height = 37;
+  std::vector<float> pixels(std::size_t{width} * height), sums = pixels, expected = pixels;
+  std::iota(pixels.begin(), pixels.end(), 0);
+  for (int index = 0; index < width * height; ++index)
+    for (int y = -1; y <= 1; ++y)
+      for (int x = -1; x <= 1; ++x)
+        expected[index] += (2 + y) * pixels[std::clamp(index / width + y, 0, height - 1) * width +
+                                            std::clamp(index % width + x, 0, width - 1)];
+  const ImageDescription description{
+      .order = ChannelOrder::R, .channelType = ChannelType::Float, .width = width, .height = height};
+  const Image in = device().createImage(description), out = device().createImage(description);
+  in.upload(pixels);
+  merged.kernel("box").launch({{width, height}}, in, out);
+  out.download(sums);
+  EXPECT_EQ(sums, expected);
 }
 
 TEST(Image, MistakesAreRefused) {

@@ -58,7 +58,9 @@ TEST(DISABLED_Child, ChangesTheWidth) {
 TEST(DISABLED_Child, KeepsLaunching) {
   Workload workload;
   for (int launch = 0; launch < 200; ++launch) {
-    workload.launch(60);
+    // A GPU takes more of them to reach the time that starts a build.
+    for (int repeat = device().isSimulator() ? 1 : 8; repeat > 0; --repeat)
+      workload.launch(60);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }

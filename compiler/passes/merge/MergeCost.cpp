@@ -1,11 +1,13 @@
 #include "compiler/passes/merge/MergeCost.h"
 
+#include "compiler/analysis/InlinePtx.h"
 #include "compiler/ir/Marks.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <numeric>
 #include <set>
@@ -18,12 +20,14 @@ namespace {
 constexpr double threadCost = 24;
 constexpr double accessCost = 4;
 constexpr double scatteredAccessCost = 24;
+constexpr double textureCost = 16;
 constexpr double slowInstructionCost = 8;
 constexpr double callCost = 100;
 constexpr double unknownTripCount = 16;
 
 constexpr unsigned maxRegisters = 128;
 constexpr unsigned maxInstructions = 4000;
+constexpr size_t maxCoordinateParts = 64;
 constexpr uint64_t vectorBytes = 16;
 
 } // namespace
@@ -42,6 +46,8 @@ MergeCost::MergeCost(Function &function, const ItemIds &ids, FunctionAnalysisMan
     for (Instruction &instruction : block)
       if (isa<LoadInst, StoreInst>(instruction))
         accesses_.push_back(&instruction);
+      else if (classifyPtx(instruction).readsTexture)
+        textureReads_.insert(&instruction);
   }
 }
 
@@ -112,20 +118,45 @@ unsigned MergeCost::vectorLanes(unsigned dimension) {
   return PowerOf2Ceil(divideCeil(vectorBytes, widest));
 }
 
+std::optional<MergeCost::Texel> MergeCost::texelOf(Instruction &read, const Lanes &lanes, unsigned lane) {
+  Texel texel{read.getParent(), {}, {}};
+  SmallVector<Value *> parts(read.operand_values());
+  for (size_t next = 0; next < parts.size(); ++next) {
+    Value *part = parts[next];
+    if (!divergence_.varies(part)) {
+      std::get<1>(texel).push_back(part);
+    } else if (part->getType()->isIntegerTy() && !variesBeyondIds(exact_.of(*part))) {
+      std::get<2>(texel).push_back(inLane(exact_.of(*part), lanes, lane).terms);
+    } else if (isa<CastInst, BinaryOperator, MinMaxIntrinsic>(part) && parts.size() < maxCoordinateParts) {
+      append_range(parts, cast<User>(part)->operand_values());
+    } else {
+      return std::nullopt;
+    }
+  }
+  return texel;
+}
+
 MergeCost::Copies MergeCost::copiesFor(const Lanes &lanes, bool adjacent) {
   Copies copies;
   std::set<std::tuple<const BasicBlock *, Value *, decltype(Polynomial::terms)>> loaded;
+  std::set<Texel> texels;
   for (Instruction &instruction : instructions(function_)) {
     unsigned count = lanes.total(divergence_.dimensionsOf(&instruction));
     if (isa<LoadInst>(instruction) && count > 1 && adjacent && !isSerial(instruction)) {
       const Address address = exact_.addressOf(*cast<LoadInst>(instruction).getPointerOperand());
-      if (!variesBeyondIds(address)) {
+      if (!divergence_.varies(address.base) && !variesBeyondIds(address.offset)) {
         const size_t before = loaded.size();
         for (unsigned lane = 0; lane < lanes.total(); ++lane)
           loaded.emplace(instruction.getParent(), address.base, inLane(address.offset, lanes, lane).terms);
         count = loaded.size() - before;
       }
-    } else if (isa<CastInst>(instruction)) {
+    } else if (textureReads_.contains(&instruction) && count > 1 && adjacent && !isSerial(instruction)) {
+      count = 0;
+      for (unsigned lane = 0; lane < lanes.total(); ++lane) {
+        std::optional<Texel> texel = texelOf(instruction, lanes, lane);
+        count += !texel || texels.insert(std::move(*texel)).second;
+      }
+    } else if (isa<CastInst, ExtractValueInst>(instruction)) {
       count = copies.lookup_or(instruction.getOperand(0), count);
     }
     copies[&instruction] = count;
@@ -163,6 +194,8 @@ double MergeCost::costOf(Instruction &instruction) const {
   const double frequency = frequencies_.at(instruction.getParent());
   if (isa<LoadInst, StoreInst>(instruction))
     return frequency * accessCost;
+  if (textureReads_.contains(&instruction))
+    return frequency * textureCost;
   if (isa<PHINode, GetElementPtrInst, TruncInst, ZExtInst, SExtInst, BitCastInst, ExtractElementInst,
           InsertElementInst, ShuffleVectorInst, FreezeInst>(instruction) ||
       isIndex(instruction))
@@ -203,12 +236,12 @@ bool MergeCost::dependsOnLoad(Instruction &access) const {
   return false;
 }
 
-bool MergeCost::variesBeyondIds(const Address &address) const {
-  return divergence_.varies(address.base) || any_of(address.offset.terms, [&](const auto &term) {
-           return any_of(term.first, [&](unsigned atom) {
-             return !is_contained(ids_, &exact_.atom(atom)) && divergence_.varies(&exact_.atom(atom));
-           });
-         });
+bool MergeCost::variesBeyondIds(const Polynomial &polynomial) const {
+  return any_of(polynomial.terms, [&](const auto &term) {
+    return any_of(term.first, [&](unsigned atom) {
+      return !is_contained(ids_, &exact_.atom(atom)) && divergence_.varies(&exact_.atom(atom));
+    });
+  });
 }
 
 Polynomial MergeCost::inLane(Polynomial polynomial, const Lanes &lanes, unsigned lane) {

@@ -39,14 +39,19 @@ private:
   };
   /// How many of each instruction the lanes need.
   using Copies = llvm::DenseMap<const llvm::Value *, unsigned>;
+  /// What a texture read depends on: its block, values that all lanes share, and its lane's indices.
+  using Texel = std::tuple<const llvm::BasicBlock *, std::vector<llvm::Value *>,
+                           std::vector<decltype(Polynomial::terms)>>;
 
   Stride strideOf(llvm::Instruction &access, unsigned dimension);
+  /// Empty if it depends on more.
+  std::optional<Texel> texelOf(llvm::Instruction &read, const Lanes &lanes, unsigned lane);
   Copies copiesFor(const Lanes &lanes, bool adjacent);
   double costOf(llvm::Instruction &instruction) const;
   bool isSerial(llvm::Instruction &instruction) const;
   bool isIndex(llvm::Instruction &instruction) const;
   bool dependsOnLoad(llvm::Instruction &access) const;
-  bool variesBeyondIds(const Address &address) const;
+  bool variesBeyondIds(const Polynomial &polynomial) const;
   Polynomial inLane(Polynomial polynomial, const Lanes &lanes, unsigned lane);
   unsigned liveRegisters(const Copies &copies) const;
 
@@ -57,6 +62,7 @@ private:
   Polynomials &exact_;
   llvm::DenseMap<const llvm::BasicBlock *, double> frequencies_;
   llvm::SmallVector<llvm::Instruction *> accesses_;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> textureReads_;
 };
 
 } // namespace clptx

@@ -1,4 +1,5 @@
 // Lets each thread do several work-items of a kernel whose work-items cannot see each other.
+#include "compiler/analysis/InlinePtx.h"
 #include "compiler/ir/Marks.h"
 #include "compiler/ir/Variant.h"
 #include "compiler/passes/merge/Interior.h"
@@ -22,9 +23,11 @@ constexpr uint64_t leastNarrowThreads = 1 << 14;
 
 /// As with `int2` coordinates, which hide what neighbours share.
 bool computesIndicesInVectors(Function &function) {
-  return any_of(instructionsOfType<ExtractElementInst>(function), [](ExtractElementInst *element) {
-    return element->getType()->isIntegerTy(32) &&
-           isa<BinaryOperator, IntrinsicInst, SelectInst>(element->getVectorOperand());
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *element = dyn_cast<ExtractElementInst>(&instruction);
+    return element ? element->getType()->isIntegerTy(32) &&
+                         isa<BinaryOperator, IntrinsicInst, SelectInst>(element->getVectorOperand())
+                   : classifyPtx(instruction).readsTexture;
   });
 }
 

@@ -2,15 +2,20 @@
 #include "Image.h"
 
 // The hardware gives floats or integers by the texture's format, so one instruction serves every type of
-// result.
+// result. With level 0 spelt out it takes the hardware's short path, which knows no mipmaps.
 #define TEX(geometry, coordinateType, texture, x, y, z)                                                      \
   ({                                                                                                         \
     uint r, g, b, a;                                                                                         \
-    __asm("tex." #geometry ".v4.u32." coordinateType " {%0, %1, %2, %3}, [%4, " COORDINATES_##geometry "];"  \
+    __asm("tex" OPCODE_##coordinateType "." #geometry ".v4.u32." #coordinateType                             \
+          " {%0, %1, %2, %3}, [%4, " COORDINATES_##geometry "]" LEVEL_##coordinateType ";"                   \
           : "=r"(r), "=r"(g), "=r"(b), "=r"(a)                                                               \
           : "l"(texture), "r"(x), "r"(y), "r"(z));                                                           \
     (uint4)(r, g, b, a);                                                                                     \
   })
+#define OPCODE_f32 ".level"
+#define OPCODE_s32 ""
+#define LEVEL_f32 ", 0f00000000"
+#define LEVEL_s32 ""
 
 #define THIRD_COORDINATE_1d(image, z) 0
 #define THIRD_COORDINATE_2d(image, z) 0
@@ -32,7 +37,7 @@
 #define FETCHES(Image, Int, Float, geometry, ...)                                                            \
   HELPER uint4 fetch(read_only Image image, sampler_t sampler, Float coordinates) {                          \
     const float3 at = SPREAD(float, geometry, coordinates);                                                  \
-    return TEX(geometry, "f32", __clptx_image_texture(image, sampler), as_uint(at.x), as_uint(at.y),         \
+    return TEX(geometry, f32, __clptx_image_texture(image, sampler), as_uint(at.x), as_uint(at.y),           \
                THIRD_COORDINATE_##geometry(image, at.z));                                                    \
   }                                                                                                          \
   HELPER uint4 fetch(read_only Image image, sampler_t sampler, Int coordinates) {                            \
@@ -44,14 +49,14 @@
     if (sizeof(Int) == sizeof(int))                                                                          \
       return fetch(image, plain, coordinates);                                                               \
     const int3 at = SPREAD(int, geometry, coordinates);                                                      \
-    return TEX(geometry, "s32", __clptx_image_texture(image, plain), at.x, at.y, at.z);                      \
+    return TEX(geometry, s32, __clptx_image_texture(image, plain), at.x, at.y, at.z);                        \
   }
 FOR_COLOR_IMAGES(FETCHES);
 FOR_DEPTH_IMAGES(FETCHES);
 
 HELPER uint4 fetch(read_only image1d_buffer_t image, int x) {
   const sampler_t plain = PLAIN_SAMPLER;
-  return TEX(1d, "s32", __clptx_image_texture(image, plain), x, 0, 0);
+  return TEX(1d, s32, __clptx_image_texture(image, plain), x, 0, 0);
 }
 
 #define COLOR_READS(parameters, ...)                                                                         \
