@@ -59,12 +59,32 @@ Workload resize(bool quick) {
     return sum;
   };
   // The texture unit's weights have 8 bits.
-  return {.source = "bench/resize.cl",
+  return {.source = "bench/images.cl",
           .kernel = "resize",
           .operands = {{Operand::Kind::Picture, buffer(in).bytes, size_t(from)},
                        {Operand::Kind::Picture, Bytes(size_t(to) * to * 4), size_t(to)}},
           .global = {to, to},
           .expectation = expect<std::uint8_t>(1, channel, 0, 2.5),
+          .runsAsCuda = false};
+}
+
+Workload imageFilter(bool quick) {
+  const int side = quick ? 32 : 4096;
+  const std::vector<std::uint8_t> in = randomNumbers<std::uint8_t>(size_t(side) * side * 4, 256);
+  const auto channel = [=](size_t i) {
+    const int x = static_cast<int>(i / 4 % side), y = static_cast<int>(i / 4 / side);
+    double sum = 0;
+    for (int v = y - 2; v <= y + 2; ++v)
+      for (int u = x - 2; u <= x + 2; ++u)
+        sum += in[(std::clamp(v, 0, side - 1) * size_t(side) + std::clamp(u, 0, side - 1)) * 4 + i % 4];
+    return sum / 25;
+  };
+  return {.source = "bench/images.cl",
+          .kernel = "box_filter",
+          .operands = {{Operand::Kind::Picture, buffer(in).bytes, size_t(side)},
+                       {Operand::Kind::Picture, Bytes(in.size()), size_t(side)}},
+          .global = {side, side},
+          .expectation = expect<std::uint8_t>(1, channel, 0, 1.01),
           .runsAsCuda = false};
 }
 
@@ -106,6 +126,7 @@ void run(Bench &bench) {
   measureAndReport(bench, "maths", [&] { return maths(bench.quick); });
   measureAndReport(bench, "__constant table filter", [&] { return tableFilter(bench.quick); });
   measureAndReport(bench, "bilinear resize", [&] { return resize(bench.quick); });
+  measureAndReport(bench, "5 x 5 image filter", [&] { return imageFilter(bench.quick); });
   measureAndReport(bench, "sub-group reduction", [&] { return rowSums(bench.quick); });
   measureAndReport(bench, "half precision", [&] { return halfIterate(bench.quick); });
 }

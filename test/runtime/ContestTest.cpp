@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <functional>
 
 namespace clptx::core {
@@ -63,6 +64,33 @@ TEST(Contest, ShortLaunchesThatVaryWildlyGetMoreTurns) {
   for (unsigned seed = 1; seed <= 200; ++seed)
     wrong += play({2e-6, 1e-6, 2e-6}, seed, levels).contest.leader() != 1;
   EXPECT_LE(wrong, 8);
+}
+
+/// Each run launches once. The first had only the last candidate, the plain entry.
+std::string playRuns(const std::function<double(unsigned run, std::size_t candidate)> &seconds) {
+  std::vector<Score> scores{
+      {}, {}, {.count = 1, .sum = std::log(seconds(0, 2)), .squares = std::pow(std::log(seconds(0, 2)), 2)}};
+  std::string chosen;
+  for (unsigned run = 1; run <= 12; ++run) {
+    Contest contest(scores);
+    const auto [candidate, isTimed] = contest.nextWithoutTrial();
+    if (isTimed)
+      contest.record(candidate, seconds(run, candidate), 1);
+    scores = contest.scores();
+    chosen += std::to_string(candidate);
+  }
+  return chosen;
+}
+
+TEST(Contest, TimesOfLoneLaunchesAddUpAcrossRuns) {
+  EXPECT_EQ(playRuns([](unsigned, std::size_t candidate) { return candidate == 0 ? 1e-3 : 2e-3; }),
+            "000000000000");
+  EXPECT_EQ(playRuns([](unsigned, std::size_t candidate) { return candidate == 0 ? 2.5e-3 : 2e-3; }),
+            "002222222222");
+  EXPECT_EQ(playRuns([](unsigned run, std::size_t candidate) {
+              return candidate == 2 ? 2e-3 : run == 1 ? 3e-3 : 1e-3;
+            }),
+            "000000000000");
 }
 
 TEST(Contest, ADecisionCarriesOver) {

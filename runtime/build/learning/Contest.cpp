@@ -19,7 +19,7 @@ constexpr unsigned mostSamples = 96, mostUnderWay = 2;
 /// Timing a launch costs some microseconds, and hides differences of that size. So short ones need only
 /// be told apart roughly.
 constexpr double secondsPerSample = 2e-6;
-constexpr unsigned leastSamples = 3;
+constexpr unsigned leastSamples = 3, samplesWithoutTrials = 8;
 
 } // namespace
 
@@ -51,6 +51,22 @@ Contest::Turn Contest::next(std::minstd_rand &random, unsigned launchesPerTrial)
     return {leader_, false};
   ++underWay_[neediest];
   return {neediest, true};
+}
+
+Contest::Turn Contest::nextWithoutTrial() {
+  if (isDecided_)
+    return {leader_, false};
+  const std::size_t favourite = std::ranges::find(scores_, false, &Score::isOut) - scores_.begin();
+  std::size_t quickest = favourite;
+  // One unlucky time must not bar the favourite for good.
+  for (std::size_t index = favourite; index < scores_.size() && scores_[favourite].count >= 2; ++index)
+    if (const Score &score = scores_[index];
+        !score.isOut && score.count != 0 &&
+        scores_[quickest].mean() - score.mean() > errorBetween(score, scores_[quickest]))
+      quickest = index;
+  const bool isTimed = scores_[quickest].count + underWay_[quickest] < samplesWithoutTrials;
+  underWay_[quickest] += isTimed;
+  return {quickest, isTimed};
 }
 
 void Contest::record(std::size_t candidate, double seconds, double workItems) {

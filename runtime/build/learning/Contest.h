@@ -30,6 +30,9 @@ public:
   };
   /// Call it for each launch. Each timed turn is answered by record(), in any order and however late.
   Turn next(std::minstd_rand &random, unsigned launchesPerTrial);
+  /// In place of next(), for a launch that must not pay for a trial: the cost model's favourite, unless
+  /// another has been clearly quicker.
+  Turn nextWithoutTrial();
   void record(std::size_t candidate, double seconds, double workItems);
 
   /// The best as far as is known.

@@ -60,26 +60,37 @@ void Learner::issue(const LaunchPlan &plan, std::span<const BoundArg> args, Stre
   if (!current.lineup || current.loadedCount != loadedCount_)
     drawUp(current, launch);
 
-  Lineup &lineup = *current.lineup;
-  const bool isAlone = lineup.candidates.size() == 1;
-  // A lone candidate is timed only to learn whether others are worth building. The first launch is cold.
-  const bool mayTry = lineup.contest.wantsTurns() && !(isAlone && current.isServed) &&
-                      (isEager_ || launchCount_ > (isAlone ? 1 : launchesBeforeTrials));
-  const bool mayTime = (mayTry || profile_) && !stream.isCapturing();
-  // A trial breaks up a batch, which a long launch doesn't miss.
-  const bool triesEach =
-      isAlone || isEager_ ||
-      current.secondsPerItem * static_cast<double>(volumeOf(plan.range.global)) > longSeconds;
-  const Contest::Turn turn = mayTry && mayTime
-                                 ? lineup.contest.next(random_, triesEach ? 1 : launchesPerTrial)
-                                 : Contest::Turn{lineup.contest.leader(), false};
-  if (!turn.isTimed && !(profile_ && mayTime))
-    return run(lineup.candidates[turn.candidate], launch);
+  const bool isEarly = !isEager_ && launchCount_ <= launchesBeforeTrials;
+  const Contest::Turn turn = turnFor(current, launch, isEarly);
+  const Candidate &candidate = current.lineup->candidates[turn.candidate];
+  if (!turn.isTimed && !(profile_ && !stream.isCapturing()))
+    return run(candidate, launch);
 
-  Interval interval = stream.time([&] { run(lineup.candidates[turn.candidate], launch); });
+  Interval interval = stream.time([&] { run(candidate, launch); }, /*isRare=*/isEarly && turn.isTimed);
   if (interval.start && interval.end)
     timings_.push_back({std::move(interval), &current, current.lineup, turn,
                         static_cast<double>(volumeOf(plan.range.global)), &stream});
+}
+
+Contest::Turn Learner::turnFor(const Case &current, const Launch &launch, bool isEarly) {
+  Contest &contest = current.lineup->contest;
+  const bool isAlone = current.lineup->candidates.size() == 1;
+  if (!contest.wantsTurns() || (isAlone && current.isServed) || launch.stream.isCapturing())
+    return {contest.leader(), false};
+  // A trial breaks up a batch, and a first launch is slow to start. A long launch minds neither.
+  const bool isLong = expectedSeconds(current, launch) > longSeconds;
+  if (isEarly && isLong)
+    return contest.nextWithoutTrial();
+  // A lone candidate is timed only to learn whether others are worth building.
+  if (isEarly && (!isAlone || launchCount_ == 1))
+    return {contest.leader(), false};
+  return contest.next(random_, isAlone || isEager_ || isLong ? 1 : launchesPerTrial);
+}
+
+double Learner::expectedSeconds(const Case &current, const Launch &launch) const {
+  if (current.secondsPerItem != 0)
+    return current.secondsPerItem * static_cast<double>(volumeOf(launch.plan.range.global)) - eventSeconds;
+  return canBuild_ ? habits_.expectedSeconds(launch.plan, launch.args) : 0;
 }
 
 Learner::Case &Learner::caseOf(const Situation &situation) {
@@ -120,10 +131,7 @@ void Learner::requireFallback() {
 }
 
 void Learner::pursueWish(Case &current, const Launch &launch) {
-  const double seconds =
-      current.secondsPerItem != 0
-          ? current.secondsPerItem * static_cast<double>(volumeOf(launch.plan.range.global)) - eventSeconds
-          : habits_.expectedSeconds(launch.plan, launch.args);
+  const double seconds = expectedSeconds(current, launch);
   if (!current.wanted) {
     if (seconds < leastWorthwhileSeconds && !isEager_) {
       current.isServed = current.secondsPerItem != 0;
