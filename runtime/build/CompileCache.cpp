@@ -166,8 +166,9 @@ CompileCache::Room CompileCache::evict() const {
   std::size_t bytes = 0, count = 0;
   for (const auto &[lastUse, size, path] : entries) {
     bytes += size;
+    ++count;
     // The newest may take the whole cache.
-    if (++count > maxEntries - room.entries || bytes > maxBytes_ - (count == 1 ? 0 : room.bytes))
+    if (count > maxEntries - room.entries || bytes > maxBytes_ - (count == 1 ? 0 : room.bytes))
       fs::remove(path, error);
   }
   const std::size_t newest = entries.empty() ? 0 : std::min(std::get<1>(entries.front()), maxBytes_);

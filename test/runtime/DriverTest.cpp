@@ -199,8 +199,9 @@ bool useBatchesAndForeignStreams(const Device &device, const Kernel &add) {
 
 bool useMachineCode(const Device &device) {
   core::Device &core = detail::Internals::coreOf(device);
-  const core::MachineCode code{core::assemble(core, compiled().outputs[0]), {}};
-  return core::Program::load(core, compiled().manifest, code)->kernel("add")->description().name == "add";
+  const auto program = std::make_shared<core::Program>(core, compiled().manifest, "<variants>");
+  program->loadMachineCode({core::assemble(core, compiled().outputs[0]), {}});
+  return program->kernel("add")->description().name == "add";
 }
 
 /// Touches every part of the runtime that calls the driver.

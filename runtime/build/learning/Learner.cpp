@@ -179,7 +179,8 @@ void Learner::load(Extension &extension) {
   extension.isOver = true;
   if (const std::optional<Job::Product> &product = extension.job->product())
     ignoringErrors([&] {
-      extension.kernel = Program::load(device_, product->manifest, product->code)->kernel(name_);
+      product->program->loadMachineCode(product->code);
+      extension.kernel = product->program->kernel(name_);
       ++loadedCount_;
     });
 }

@@ -26,8 +26,8 @@ CompileCache cacheFor(const std::string &identity, const Wish &wish) {
   return CompileCache({"variants", identity, serialize(wish)});
 }
 
-Job::Product productOf(CompileResult assembled) {
-  return {std::move(assembled.manifest),
+Job::Product productOf(Device &device, CompileResult assembled) {
+  return {std::make_shared<Program>(device, assembled.manifest, "<variants>"),
           {std::move(assembled.outputs.front()), std::move(assembled.overlappingEntries)}};
 }
 
@@ -58,7 +58,7 @@ CompileRequest Workshop::Order::requestFor(const Wish &wish) const {
 void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
   const CompileCache cache = cacheFor(order.identity, wish);
   if (std::optional<CompileResult> cached = cache.find(); cached && !cached->outputs.empty()) {
-    job.product_ = productOf(std::move(*cached));
+    job.product_ = productOf(order.device, std::move(*cached));
     return;
   }
 
@@ -79,7 +79,7 @@ void Workshop::fulfil(const Order &order, const Wish &wish, Job &job) {
   if (!result.isAssembled)
     result.outputs = {assemble(order.device, result.outputs.at(0))};
   cache.store(result);
-  job.product_ = productOf(std::move(result));
+  job.product_ = productOf(order.device, std::move(result));
 }
 
 std::shared_ptr<Job> Workshop::start(const Wish &wish) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/build/Compiler.h"
-#include "runtime/core/program/MachineCode.h"
+#include "runtime/core/program/Program.h"
 
 #include <condition_variable>
 #include <optional>
@@ -12,7 +12,8 @@ namespace clptx::core {
 class Job {
 public:
   struct Product {
-    std::string manifest;
+    /// Its manifest is read already, which spares the launch that loads the code.
+    std::shared_ptr<Program> program;
     MachineCode code;
   };
 

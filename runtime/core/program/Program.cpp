@@ -92,17 +92,14 @@ std::shared_ptr<Program> Program::load(Device &device, std::string_view manifest
   });
 }
 
-std::shared_ptr<Program> Program::load(Device &device, std::string_view manifestText,
-                                       const MachineCode &code) {
-  auto program = std::make_shared<Program>(device, manifestText, "<variants>");
-  program->chosen_ = &program->manifest_->modules.front();
-  program->overlappingEntries_ = code.overlappingEntries;
-  const Device::Scope scope(device);
+void Program::loadMachineCode(const MachineCode &code) {
+  chosen_ = &manifest_->modules.front();
+  overlappingEntries_ = code.overlappingEntries;
+  const Device::Scope scope(device_);
   cuda::Module module = nullptr;
-  device.check(device.driver().cuModuleLoadDataEx(&module, code.image.c_str(), 0, nullptr, nullptr),
-               "load a variant");
-  program->module_ = module;
-  return program;
+  device_.check(device_.driver().cuModuleLoadDataEx(&module, code.image.c_str(), 0, nullptr, nullptr),
+                "load a variant");
+  module_ = module;
 }
 
 Program::Program(Device &device, std::string_view manifestText, std::string origin)

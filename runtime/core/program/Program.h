@@ -20,13 +20,11 @@ public:
   static std::shared_ptr<Program> load(Device &device, std::string_view manifestText,
                                        std::span<const std::string_view> modules);
 
-  /// `manifestText` describes the PTX from which the code was assembled.
-  static std::shared_ptr<Program> load(Device &device, std::string_view manifestText,
-                                       const MachineCode &code);
-
   /// `origin` names the manifest in messages.
   Program(Device &device, std::string_view manifestText, std::string origin);
   ~Program() override;
+  /// For a program that was only constructed, from the manifest of the PTX that the code was assembled from.
+  void loadMachineCode(const MachineCode &code);
 
   Device &device() const { return device_; }
   const manifest::Manifest &manifest() const { return *manifest_; }
