@@ -14,6 +14,8 @@ namespace {
 constexpr double leastWorthwhileSeconds = 4e-6;
 /// What events add to a kernel's time.
 constexpr double eventSeconds = 3.5e-6, longSeconds = 100 * eventSeconds;
+/// Timing an entry for the first time takes the host about a tenth of this.
+constexpr double secondsToTimeAtOnce = 1e-3;
 /// The device time after which a wish is built. One that gets less waits for the next run.
 constexpr double secondsToStart = 1e-3;
 /// Loading waits for the running kernels, so on a busy device it is put off for this much device time.
@@ -60,31 +62,31 @@ void Learner::issue(const LaunchPlan &plan, std::span<const BoundArg> args, Stre
   if (!current.lineup || current.loadedCount != loadedCount_)
     drawUp(current, launch);
 
-  const bool isEarly = !isEager_ && launchCount_ <= launchesBeforeTrials;
-  const Contest::Turn turn = turnFor(current, launch, isEarly);
+  const Contest::Turn turn = turnFor(current, launch);
   const Candidate &candidate = current.lineup->candidates[turn.candidate];
   if (!turn.isTimed && !(profile_ && !stream.isCapturing()))
     return run(candidate, launch);
 
-  Interval interval = stream.time([&] { run(candidate, launch); }, /*isRare=*/isEarly && turn.isTimed);
+  Interval interval = stream.time([&] { run(candidate, launch); });
   if (interval.start && interval.end)
     timings_.push_back({std::move(interval), &current, current.lineup, turn,
                         static_cast<double>(volumeOf(plan.range.global)), &stream});
 }
 
-Contest::Turn Learner::turnFor(const Case &current, const Launch &launch, bool isEarly) {
+Contest::Turn Learner::turnFor(const Case &current, const Launch &launch) {
   Contest &contest = current.lineup->contest;
   const bool isAlone = current.lineup->candidates.size() == 1;
   if (!contest.wantsTurns() || (isAlone && current.isServed) || launch.stream.isCapturing())
     return {contest.leader(), false};
-  // A trial breaks up a batch, and a first launch is slow to start. A long launch minds neither.
-  const bool isLong = expectedSeconds(current, launch) > longSeconds;
-  if (isEarly && isLong)
+  const double seconds = expectedSeconds(current, launch);
+  const bool isEarly = !isEager_ && launchCount_ <= launchesBeforeTrials;
+  if (isEarly && seconds > secondsToTimeAtOnce)
     return contest.nextWithoutTrial();
-  // A lone candidate is timed only to learn whether others are worth building.
+  // A lone candidate is timed only to learn whether others are worth building. The first launch is cold.
   if (isEarly && (!isAlone || launchCount_ == 1))
     return {contest.leader(), false};
-  return contest.next(random_, isAlone || isEager_ || isLong ? 1 : launchesPerTrial);
+  // A trial breaks up a batch, which a long launch doesn't miss.
+  return contest.next(random_, isAlone || isEager_ || seconds > longSeconds ? 1 : launchesPerTrial);
 }
 
 double Learner::expectedSeconds(const Case &current, const Launch &launch) const {

@@ -72,8 +72,7 @@ private:
   };
 
   Case &caseOf(const Situation &situation);
-  /// `isEarly` holds for a kernel's first few launches in a run.
-  Contest::Turn turnFor(const Case &current, const Launch &launch, bool isEarly);
+  Contest::Turn turnFor(const Case &current, const Launch &launch);
   double expectedSeconds(const Case &current, const Launch &launch) const;
   Extension &extensionFor(const Wish &wish);
   void requireFallback();

@@ -150,6 +150,8 @@ void Staging::prepareInBackground() {
   });
 }
 
+void Staging::awaitPreparation() { const std::scoped_lock lock(mutex_); }
+
 void Staging::close() {
   const std::scoped_lock lock(mutex_);
   isClosed_ = true;

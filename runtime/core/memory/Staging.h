@@ -19,6 +19,8 @@ public:
   /// Does in the background what the first copy would otherwise begin with, which takes longer than most
   /// copies. Only for a device that lasts as long as the process.
   void prepareInBackground();
+  /// Waits for that, if it has begun.
+  void awaitPreparation();
   /// Waits for that, or calls it off.
   void close();
 

@@ -120,13 +120,11 @@ void Stream::launch(const GridLaunch &launch) {
   pace_.noteGathered();
 }
 
-Interval Stream::time(const std::function<void()> &submit, bool isRare) {
+Interval Stream::time(const std::function<void()> &submit) {
   const auto event = std::make_shared<Event>(device_, Event::Timing::StartAndEnd);
   std::unique_lock lock(mutex_);
   flushLocked();
   batcher_.markStart(event);
-  if (isRare)
-    batcher_.prepareForOtherWork();
   lock.unlock();
   submit();
   lock.lock();

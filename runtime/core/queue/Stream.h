@@ -46,9 +46,8 @@ public:
   /// Call it for each launch over more data than the cache holds. Returns whether that one should run its
   /// blocks backwards, to start with what the one before left there.
   bool turnAround(bool canGoBackwards) { return wentBackwards_ = canGoBackwards && !wentBackwards_; }
-  /// Within a command, times the launches that `submit` makes. An event is null if they failed. A rare one is
-  /// spared the graph that makes such times precise, which is slow to build.
-  Interval time(const std::function<void()> &submit, bool isRare);
+  /// Within a command, times the launches that `submit` makes. An event is null if they failed.
+  Interval time(const std::function<void()> &submit);
   /// For one call that puts other work into the stream, behind all that was gathered.
   Handle handle();
   /// Call it if that work was kernels.

@@ -48,6 +48,8 @@ core::Queue &_cl_context::start(unsigned device) {
   if (!ownQueues[device]) {
     cores[device]->staging().prepareInBackground();
     ownQueues[device] = cores[device]->defaultQueue();
+    // Pinning holds a lock of the driver's, so the program's next call would wait for it anyway.
+    cores[device]->staging().awaitPreparation();
   }
   return *ownQueues[device];
 }

@@ -3,7 +3,7 @@
 ; RUN: clptx-opt -passes=offer-lean-copy %s | not grep -F '$lean'
 
 ; CHECK: @"wide$lean"() #[[UNBOUNDED:[0-9]+]]
-; CHECK: @wide()
+; CHECK: @wide() #[[ROOMY:[0-9]+]]
 define ptx_kernel void @wide() "nvvm.reqntid"="128,1,1" !clptx.merge !{!1, !2} {
   ret void
 }
@@ -14,8 +14,9 @@ define ptx_kernel void @narrow() "nvvm.reqntid"="128,1,1" !clptx.merge !{!0, !2}
 }
 
 ; CHECK: attributes #[[UNBOUNDED]] = {
-; CHECK-NOT: reqntid
+; CHECK-NOT: {{reqntid|minctasm}}
 ; CHECK-SAME: }
+; CHECK: attributes #[[ROOMY]] = { {{.*}}"nvvm.minctasm"="1"
 !0 = !{i64 2, i64 1, i64 1}
 !1 = !{i64 4, i64 4, i64 1}
 !2 = !{i64 128, i64 1, i64 1}
