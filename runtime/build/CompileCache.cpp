@@ -151,7 +151,8 @@ void CompileCache::account(std::size_t addedBytes) const {
   std::ifstream(path) >> limit >> room.bytes >> room.entries;
   const bool fits = limit == maxBytes_ && addedBytes <= room.bytes && room.entries != 0;
   room = fits ? Room{room.bytes - addedBytes, room.entries - 1} : evict();
-  std::ofstream(path) << maxBytes_ << ' ' << room.bytes << ' ' << room.entries << '\n';
+  base::writeFileAtomically(path, std::to_string(maxBytes_) + " " + std::to_string(room.bytes) + " " +
+                                      std::to_string(room.entries) + "\n");
 }
 
 // Other processes may remove the same files meanwhile.
