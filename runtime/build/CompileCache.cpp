@@ -27,6 +27,7 @@ constexpr std::size_t defaultMebibytes = 512;
 constexpr std::size_t maxEntries = 4096;
 /// A scan frees this share of a full cache, and the next comes when that is used up.
 constexpr std::size_t roomDivisor = 8;
+constexpr const char *roomName = "room";
 constexpr std::size_t maxFileBytes = std::size_t{2} << 30;
 
 enum Part { KeyPart, FilesPart, SummaryPart, ManifestPart, SeedPart, FirstOutputPart };
@@ -145,7 +146,7 @@ void CompileCache::store(const CompileResult &result) const {
 // Scanning a full cache takes twice as long as a small build, so a file tells what may be added before the
 // next scan. Processes that race for it only put that scan off a little.
 void CompileCache::account(std::size_t addedBytes) const {
-  const std::string path = folder_ + ".room";
+  const std::string path = folder_ + "/" + roomName;
   std::size_t limit = 0;
   Room room;
   std::ifstream(path) >> limit >> room.bytes >> room.entries;
@@ -160,7 +161,7 @@ CompileCache::Room CompileCache::evict() const {
   std::error_code error;
   std::vector<std::tuple<fs::file_time_type, std::size_t, fs::path>> entries;
   for (const fs::directory_entry &entry : fs::directory_iterator(folder_, error))
-    if (const std::size_t size = entry.file_size(error); !error)
+    if (const std::size_t size = entry.file_size(error); !error && entry.path().filename() != roomName)
       entries.emplace_back(entry.last_write_time(error), size, entry.path());
   std::ranges::sort(entries, std::greater{});
   const Room room{maxBytes_ / roomDivisor, maxEntries / roomDivisor};

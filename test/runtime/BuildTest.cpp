@@ -30,7 +30,11 @@ protected:
   }
   ~Build() override { setenv("CLPTX_CACHE_MIB", "0", 1); }
 
-  std::vector<fs::path> entries() const { return {fs::directory_iterator(folder / "cache/programs"), {}}; }
+  std::vector<fs::path> entries() const {
+    std::vector<fs::path> files(fs::directory_iterator(folder / "cache/programs"), {});
+    std::erase(files, folder / "cache/programs/room");
+    return files;
+  }
 
   /// Whether `build` gives `expected` without running the compiler.
   template <class Action> static bool isHit(int expected, Action build) {
