@@ -23,6 +23,16 @@ bool dependsOn(Value &root, function_ref<bool(Value *)> isSource) {
   return any_of(slice, isSource);
 }
 
+Instruction *copyChoice(Instruction &choice, Type *type,
+                        function_ref<Value *(Instruction &, unsigned)> valueFor) {
+  Instruction *copy = choice.clone();
+  copy->mutateType(type);
+  copy->insertBefore(choice.getIterator());
+  for (unsigned i = isa<SelectInst>(choice) ? 1 : 0; i < choice.getNumOperands(); ++i)
+    copy->setOperand(i, valueFor(*copy, i));
+  return copy;
+}
+
 SmallVector<CallInst *> callsTo(Function *function) {
   SmallVector<CallInst *> calls;
   if (function)

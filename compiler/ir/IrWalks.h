@@ -22,6 +22,11 @@ bool hasLoops(const llvm::Function &function);
 /// Whether `isSource` holds for `root` or for a value that it is computed from. Memory is not followed.
 bool dependsOn(llvm::Value &root, llvm::function_ref<bool(llvm::Value *)> isSource);
 
+/// Copies a phi or a select as the same choice among values of another type. `valueFor` gets the copy, which
+/// a loop may lead back to, and the number of an operand.
+llvm::Instruction *copyChoice(llvm::Instruction &choice, llvm::Type *type,
+                              llvm::function_ref<llvm::Value *(llvm::Instruction &copy, unsigned)> valueFor);
+
 /// Empty for a null function.
 llvm::SmallVector<llvm::CallInst *> callsTo(llvm::Function *function);
 

@@ -6,7 +6,6 @@
 #include "compiler/pipeline/PassContext.h"
 
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <deque>
@@ -23,8 +22,7 @@ using Texel = std::array<Value *, channels>;
 
 /// How many coordinates a read of the built-in library filters along. Zero for anything else.
 unsigned filteredAxesOf(const CallInst &call) {
-  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
-  StringRef text = assembly ? assembly->getAsmString() : "";
+  StringRef text = inlinePtx(call);
   if (!text.consume_front("tex.level.") || !text.contains(".v4.u32.f32 ") || call.arg_size() != 4)
     return 0;
   return StringSwitch<unsigned>(text.split('.').first)
@@ -50,13 +48,10 @@ public:
     if (!isa<PHINode, SelectInst, FreezeInst>(texture))
       return Constant::getNullValue(type_);
     auto *choice = cast<Instruction>(texture);
-    Instruction *twin = choice->clone();
-    twin->mutateType(type_);
-    twin->insertBefore(choice->getIterator());
-    twins_[texture] = twin;
-    for (unsigned i = isa<SelectInst>(choice) ? 1 : 0; i < choice->getNumOperands(); ++i)
-      twin->setOperand(i, of(choice->getOperand(i)));
-    return twin;
+    return copyChoice(*choice, type_, [&](Instruction &copy, unsigned i) {
+      twins_[texture] = &copy;
+      return of(choice->getOperand(i));
+    });
   }
 
 private:

@@ -1,6 +1,7 @@
 // CUDA fixes an image and a sampler together in a texture object, so each pair that a kernel reads through
 // becomes a hidden argument, as does each property of an image that it asks for.
 #include "compiler/ir/HiddenArgs.h"
+#include "compiler/ir/IrWalks.h"
 #include "compiler/ir/Marks.h"
 #include "compiler/pipeline/PassContext.h"
 
@@ -80,13 +81,10 @@ private:
   Value *distribute(Instruction &choice, Pair key, function_ref<Value *(unsigned)> answerOperand) {
     if (!isa<PHINode, SelectInst>(choice))
       return fail();
-    Instruction *twin = choice.clone();
-    twin->mutateType(type_);
-    twin->insertBefore(choice.getIterator());
-    answers_[key] = twin;
-    for (unsigned i = isa<SelectInst>(choice) ? 1 : 0; i < choice.getNumOperands(); ++i)
-      twin->setOperand(i, answerOperand(i));
-    return twin;
+    return copyChoice(choice, type_, [&](Instruction &copy, unsigned i) {
+      answers_[key] = &copy;
+      return answerOperand(i);
+    });
   }
 
   Value *hiddenFor(Value *image, Value *sampler) {

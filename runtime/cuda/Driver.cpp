@@ -94,7 +94,6 @@ Driver Driver::start(cuda::GetProcAddress getProcAddress) {
                 result);
   if (result != Result::Success)
     failToStart("the NVIDIA driver cannot start: " + driver.describe(result), result);
-  driver.assemblerVersion = driver.isSimulator() ? 0 : driver.version;
   return driver;
 }
 

@@ -9,14 +9,16 @@
 
 namespace clptx::core {
 
+inline bool works(cuda::Result result) { return result == cuda::Result::Success; }
+
 struct Driver : cuda::DriverTable, sim::SimulatorTable {
   /// Such as 12040 for CUDA 12.4.
   int version = 0;
-  /// The same if NVIDIA's assembler makes its machine code, and otherwise zero.
-  int assemblerVersion = 0;
   int deviceCount = 0;
 
   bool isSimulator() const { return clptxSimGetFault != nullptr; }
+  /// Zero unless NVIDIA's assembler makes its machine code.
+  int assemblerVersion() const { return isSimulator() ? 0 : version; }
   /// Whether it checks every access against the allocation that it is meant for. Memory is then neither
   /// pooled nor shared between allocations, which would hide mistakes.
   bool checksAccesses() const { return clptxSimGetFault != nullptr; }

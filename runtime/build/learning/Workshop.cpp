@@ -51,7 +51,7 @@ CompileRequest Workshop::Order::requestFor(const Wish &wish) const {
   whole.wish = wish;
   if (device.properties().overlapsLaunches && !isForLargeRanges(wish))
     whole.maxOverlappingBlocks = device.properties().maxOverlappingBlocks;
-  whole.assemblerVersion = device.driver().assemblerVersion;
+  whole.assemblerVersion = device.driver().assemblerVersion();
   return whole;
 }
 

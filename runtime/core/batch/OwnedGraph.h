@@ -20,10 +20,8 @@ public:
 
 protected:
   /// These return false if the driver refuses. The nodes are added between the two.
-  bool create() { return driver_.cuGraphCreate(&graph_, 0) == cuda::Result::Success; }
-  bool instantiate() {
-    return driver_.cuGraphInstantiateWithFlags(&executable_, graph_, 0) == cuda::Result::Success;
-  }
+  bool create() { return works(driver_.cuGraphCreate(&graph_, 0)); }
+  bool instantiate() { return works(driver_.cuGraphInstantiateWithFlags(&executable_, graph_, 0)); }
 
   const Driver &driver_;
   cuda::Graph graph_ = nullptr;

@@ -1,11 +1,6 @@
 #include "runtime/core/batch/TimedGraphs.h"
 
 namespace clptx::core {
-namespace {
-
-bool works(cuda::Result result) { return result == cuda::Result::Success; }
-
-} // namespace
 
 bool TimedGraphs::Graph::build(const cuda::KernelNode &kernel, cuda::Event start, cuda::Event end) {
   return create() && works(driver_.cuGraphAddEventRecordNode(&startNode, graph_, nullptr, 0, start)) &&

@@ -50,9 +50,9 @@ std::uint64_t valueOf(const HiddenArg &hidden, const LaunchPlan &plan, std::span
   case ImageArraySize:
     return image().description().depth;
   case ImageChannelOrder:
-    return static_cast<std::uint64_t>(image().description().order);
+    return formatOf(args[hidden.index])[0];
   case ImageChannelType:
-    return static_cast<std::uint64_t>(image().description().channelType);
+    return formatOf(args[hidden.index])[1];
   case GroupOffset:
   case Backwards:
   case Unknown:

@@ -59,8 +59,6 @@ constexpr const char *source = R"(.version 6.0
 }
 )";
 
-bool works(cuda::Result result) { return result == cuda::Result::Success; }
-
 /// `numbers` is the addresses and sizes, joined by bitwise or.
 std::uint32_t unitFor(std::uint64_t numbers) { return numbers % 4 == 0 ? 4 : 1; }
 
