@@ -260,7 +260,7 @@ TEST_F(Learning, LargeLaunchesAlternateTheirOrder) {
 
 TEST_F(Learning, AHotKernelGetsItsVariantWhileItRuns) {
   const std::vector<std::string> names = variants("KeepsLaunching");
-  ASSERT_GE(names.size(), 200);
+  ASSERT_EQ(names.size(), device().isSimulator() ? 200 : 1600);
   EXPECT_EQ(names.front(), "window");
   EXPECT_GT(countStarting(names, "window$width_60"), 0);
 }

@@ -13,6 +13,14 @@ define ptx_kernel void @narrow() "nvvm.reqntid"="128,1,1" !clptx.merge !{!0, !2}
   ret void
 }
 
+; CHECK: @looping()
+; CHECK: @"looping$lean"()
+define ptx_kernel void @looping() "nvvm.reqntid"="128,1,1" !clptx.merge !{!3, !2} {
+  br label %again
+again:
+  br label %again
+}
+
 ; CHECK: attributes #[[UNBOUNDED]] = {
 ; CHECK-NOT: {{reqntid|minctasm}}
 ; CHECK-SAME: }
@@ -20,3 +28,4 @@ define ptx_kernel void @narrow() "nvvm.reqntid"="128,1,1" !clptx.merge !{!0, !2}
 !0 = !{i64 2, i64 1, i64 1}
 !1 = !{i64 4, i64 4, i64 1}
 !2 = !{i64 128, i64 1, i64 1}
+!3 = !{i64 6, i64 1, i64 1}
